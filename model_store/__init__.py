@@ -1,0 +1,1 @@
+"""Text to model inputs, and the bundle that holds a trained model."""

@@ -1,0 +1,1 @@
+"""Word splitting, folding and postcode finding, shared by the parser and the resolver."""

@@ -1,0 +1,1 @@
+"""Builds a corpus and turns it into a model bundle."""
