@@ -1,0 +1,84 @@
+"""The one path from text to the tagger's inputs, for training and for serving."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sentencepiece import SentencePieceProcessor
+
+from model_store.lexicon import EVIDENCE_BITS, Lexicon
+from model_store.memo import Memo
+from model_store.shapes import SHAPE_COUNT, Gap
+from model_store.word_batch import WordBatch, split_batch
+
+PIECES_PER_WORD = 4
+NO_PIECE = 0
+_PIECES = struct.Struct(f"={PIECES_PER_WORD}i")
+
+_FARTHEST_POSITION = 15
+# A word's traits share one embedding table: shape, gap before, gap after, position from each end, country hint.
+_TRAIT_OFFSETS = np.cumsum(
+    [0, SHAPE_COUNT, len(Gap), len(Gap), _FARTHEST_POSITION + 1, _FARTHEST_POSITION + 1], dtype=np.int32
+)
+TRAITS_PER_WORD = len(_TRAIT_OFFSETS)
+
+
+class Encoded(NamedTuple):
+    """Inputs with a row for each word of each text."""
+
+    words: WordBatch
+    pieces: NDArray[np.int32]
+    traits: NDArray[np.int32]
+    evidence: NDArray[np.uint8]
+
+    def inputs(self, rows: NDArray[np.int64]) -> dict[str, NDArray]:
+        """The tagger's named inputs for a (texts, words) matrix of rows."""
+        evidence = np.unpackbits(self.evidence.take(rows, axis=0), axis=-1, count=EVIDENCE_BITS, bitorder="little")
+        return {"pieces": self.pieces.take(rows, axis=0), "traits": self.traits.take(rows, axis=0), "evidence": evidence}
+
+    def groups(self, max_words: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+        """Texts of equal length, with their matrix of rows. Nothing is padded, so no text can affect another."""
+        bounds = self.words.bounds
+        lengths = bounds[1:] - bounds[:-1]
+        for length in sorted(set(lengths.tolist()) - {0}):
+            texts = (lengths == length).nonzero()[0]
+            step = max(1, max_words // length)
+            for start in range(0, len(texts), step):
+                group = texts[start : start + step]
+                yield group, bounds[group, None] + np.arange(length)
+
+
+class Encoder:
+    def __init__(self, tokenizer: SentencePieceProcessor, lexicon: Lexicon, countries: Sequence[str]) -> None:
+        self.tokenizer = tokenizer
+        self.lexicon = lexicon
+        self.countries = tuple(countries)
+        self.trait_count = int(_TRAIT_OFFSETS[-1]) + len(countries) + 1
+        self._hint_ids: dict[str | None, int] = {code: index for index, code in enumerate(countries, start=1)}
+        self._pieces = Memo(self._word_pieces)
+
+    def encode(self, texts: Sequence[str], country_hints: Sequence[str | None] | None = None) -> Encoded:
+        words = split_batch(texts)
+        lengths = words.bounds[1:] - words.bounds[:-1]
+        from_start = np.arange(len(words.folded)) - words.bounds[:-1].repeat(lengths)
+
+        traits = np.zeros((len(from_start), TRAITS_PER_WORD), np.int32)
+        traits[:, 0] = words.shapes
+        traits[:, 1] = words.gaps_before
+        traits[:, 2] = words.gaps_after
+        traits[:, 3] = np.minimum(from_start, _FARTHEST_POSITION)
+        traits[:, 4] = np.minimum(lengths.repeat(lengths) - 1 - from_start, _FARTHEST_POSITION)
+        if country_hints and any(country_hints):
+            traits[:, 5] = np.repeat([self._hint_ids.get(hint, 0) for hint in country_hints], lengths)
+        traits += _TRAIT_OFFSETS
+
+        pieces = np.frombuffer(b"".join(map(self._pieces.__getitem__, words.folded)), np.int32)
+        return Encoded(words, pieces.reshape(-1, PIECES_PER_WORD), traits, self.lexicon.evidence(words))
+
+    def _word_pieces(self, folded: bytes) -> bytes:
+        """The first two and last two pieces: a word's stem and its ending ("…strasse") say the most."""
+        ids = self.tokenizer.encode(folded) or [NO_PIECE]
+        second, second_last = (ids[1], ids[-2]) if len(ids) > 1 else (NO_PIECE, NO_PIECE)
+        return _PIECES.pack(ids[0], second, second_last, ids[-1])

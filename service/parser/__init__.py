@@ -1,0 +1,1 @@
+"""Text to spans: the ONNX session, CRF decoding and confidence."""
