@@ -1,0 +1,96 @@
+"""The postcode anchor: codes found in the raw text, apart from the parser, and how far to trust each."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from model_store.text.postcodes import PostcodeMention, find_postcodes, postcode_key
+from resolver.phrases import PLACE_ROLES
+from resolver.query import Query
+from resolver.store.gazetteer import Gazetteer, PostalArea
+
+MAX_MENTIONS = 8
+
+# Trust in a mention, by what the parser made of its characters.
+_TAGGED = 1.0
+_PART_OF_TAGGED = 0.7
+_UNTAGGED = 0.75
+_SURE_OF_OTHER_TAG = 0.9
+# Three digits are far more often something else.
+_SHORTEST_UNTAGGED_NUMBER = 4
+# What is left of the trust when the text spaces a code otherwise than its country does.
+_SEPARATOR_DROPPED = 0.8
+_SEPARATOR_ADDED = 0.6
+
+
+class Anchor(NamedTuple):
+    """One country's reading of a code in the text. `posterior` is 1/k among the k countries that fit as well."""
+
+    area: PostalArea
+    trust: float
+    posterior: float
+    is_partial: bool
+    is_doubtful: bool
+
+
+def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
+    """The best reading of each postal area that the text may name."""
+    trusted = [(trust, mention) for mention in find_postcodes(query.text) if (trust := _trust(mention, query))]
+    trusted.sort(key=lambda pair: -pair[0])
+    anchors: dict[tuple[str, str], Anchor] = {}
+    for trust, mention in trusted[:MAX_MENTIONS]:
+        written = query.text[mention.start : mention.end]
+        areas = [
+            (area, _spelling_fit(written, area))
+            for area in gazetteer.postal_areas(mention.key)
+            if mention.countries is None or area.country in mention.countries
+        ]
+        rivals = Counter(fit for _, fit in areas)
+        for area, fit in areas:
+            posterior = 1 / (rivals[fit] if fit == max(rivals) else len(areas))
+            anchor = Anchor(area, trust * fit, posterior, mention.is_partial, trust < _TAGGED)
+            anchors.setdefault((area.country, area.key), anchor)
+    return list(anchors.values())
+
+
+def _trust(mention: PostcodeMention, query: Query) -> float:
+    written = query.text[mention.start : mention.end]
+    if written == query.text.strip():
+        return _TAGGED
+    touched = [span for span in query.spans if span.start < mention.end and mention.start < span.end]
+    if len(touched) == 1 and touched[0].tag == "postcode":
+        span = touched[0]
+        is_whole = (span.start, span.end) == mention[:2] or postcode_key(span.text) == postcode_key(written)
+        return _TAGGED if is_whole else _PART_OF_TAGGED
+    if mention.key.isdigit() and len(mention.key) < _SHORTEST_UNTAGGED_NUMBER:
+        return 0.0
+    # Half of all house numbers are a postcode somewhere, so the parser's word counts.
+    sure = [span for span in touched if span.tag != "postcode" and span.confidence >= _SURE_OF_OTHER_TAG]
+    return 0.0 if any(_is_believable(span.tag, mention, query) for span in sure) else _UNTAGGED
+
+
+def _is_believable(tag: str, mention: PostcodeMention, query: Query) -> bool:
+    """Little else looks like "SW1A 2AA", places have no such numbers, and no address has two house numbers."""
+    tags = [span.tag for span in query.spans]
+    if "postcode" in tags:
+        return True
+    if tag in PLACE_ROLES or (mention.is_partial and not mention.key.isdigit()):
+        return False
+    return tag != "house_number" or tags.count(tag) == 1
+
+
+def _spelling_fit(written: str, area: PostalArea) -> float:
+    """Spacing tells countries apart: "75-001" is Polish, and "75001" is less likely to be."""
+    if not area.key.isdigit() or not written[-1].isdigit() or len(written) > len(area.key) + len(" - "):
+        return 1.0
+    typed, usual = _separator(written), _separator(area.code[: len(area.key) + 1]) if area.code[0].isdigit() else None
+    if typed == usual:
+        return 1.0
+    return _SEPARATOR_DROPPED if typed is None or (usual and typed[0] == usual[0]) else _SEPARATOR_ADDED
+
+
+def _separator(code: str) -> tuple[int, bool] | None:
+    """Where a number is first broken, and whether by a space."""
+    code = code.rstrip()
+    if code.isdigit():
+        return None
+    return next((index, character.isspace()) for index, character in enumerate(code) if not character.isdigit())

@@ -1,0 +1,93 @@
+"""Describes a chosen candidate in the gazetteer's own words."""
+
+from model_store.labels import TAGS
+from resolver.candidates import Candidate
+from resolver.extent import place_radius_km, postcode_radius_km
+from resolver.keys import name_key
+from resolver.match import Match
+from resolver.phrases import PLACE_ROLES, Role
+from resolver.query import Query
+from resolver.records import COUNTRY, COUNTY, LOCALITY, POSTALCODE, REGION, Place
+from resolver.store.gazetteer import Gazetteer, PostalArea
+
+_FINER_THAN_POSTCODE = frozenset(TAGS).difference(PLACE_ROLES, ("postcode", "cedex"))
+_CONFIDENCE_DECIMALS = 3
+_UNCERTAINTY_STEP_M = 100
+
+
+def describe(candidate: Candidate, confidence: float, query: Query, gazetteer: Gazetteer) -> Match:
+    area = candidate.anchor.area if candidate.anchor else None
+    place = candidate.site if isinstance(candidate.site, Place) else gazetteer.place(candidate.site.town_id)
+    site = _finer_of(place, area) if area and place is candidate.site and place else candidate.site
+    names = _names(place, site, query.lang, gazetteer)
+    postcode = area.code if area else None
+    if isinstance(site, Place):
+        layer, key, radius_km = site.placetype, _public_key(site), place_radius_km(site)
+    else:
+        layer, key, radius_km = POSTALCODE, f"{site.country}-{site.key}", postcode_radius_km(site, place)
+    name = names.get(layer) or postcode or ""
+    wider = names.get(LOCALITY), names.get(REGION), names.get(COUNTRY)
+    return Match(
+        lat=site.lat,
+        lon=site.lon,
+        id=f"{site.source}:{layer}:{key}",
+        source=site.source,
+        name=name,
+        label=", ".join(dict.fromkeys(filter(None, (name, *wider)))),
+        layer=layer,
+        match="exact" if _is_exact(candidate, query) else "fallback",
+        confidence=round(confidence, _CONFIDENCE_DECIMALS),
+        uncertainty_m=round(radius_km * 1000 / _UNCERTAINTY_STEP_M) * _UNCERTAINTY_STEP_M,
+        country_code=site.country,
+        country=names.get(COUNTRY),
+        region=names.get(REGION),
+        county=names.get(COUNTY),
+        locality=names.get(LOCALITY),
+        postcode=postcode,
+    )
+
+
+def _finer_of(town: Place, area: PostalArea) -> Place | PostalArea:
+    """A postcode is finer than a city, but one of its villages is finer than the postcode."""
+    if area.town_id == town.id:
+        return area
+    return area if postcode_radius_km(area, town) < place_radius_km(town) else town
+
+
+def _names(place: Place | None, site: Place | PostalArea, lang: str | None, gazetteer: Gazetteer) -> dict[str, str]:
+    """The names of the place and of the areas around it, by placetype."""
+    inner = place or site
+    # A city may span counties, so the postcode's comes first. Regions go by the town, as postal ones may be missing.
+    area_ids = (
+        site.county_id or inner.county_id,
+        inner.region_id or site.region_id,
+        gazetteer.country_ids.get(site.country),
+    )
+    lineage = [found for found in (*map(gazetteer.place, area_ids), place) if found]
+    language = lang.replace("_", "-").partition("-")[0].lower() if lang else None
+    return {
+        found.placetype: (language and gazetteer.translation(found.id, language)) or found.name for found in lineage
+    }
+
+
+def _public_key(place: Place) -> str:
+    """A postal town's id changes from build to build, so it goes by what and where it is."""
+    if place.is_postal_town:
+        return f"{place.country}-{name_key(place.name)}@{place.lat:.1f},{place.lon:.1f}"
+    return str(place.id)
+
+
+def _is_exact(candidate: Candidate, query: Query) -> bool:
+    """Whether the finest part that the query asks for was found."""
+    tags = {span.tag for span in query.spans if not _is_reread(span.start, span.end, candidate)}
+    if not tags.isdisjoint(_FINER_THAN_POSTCODE):
+        return False
+    if candidate.anchor or "postcode" in tags:
+        return candidate.anchor is not None and not candidate.anchor.is_partial
+    finest = min((PLACE_ROLES[tag] for tag in tags if tag in PLACE_ROLES), default=Role.OTHER)
+    return candidate.phrase is not None and (candidate.phrase.role <= finest or candidate.phrase.role is Role.OTHER)
+
+
+def _is_reread(start: int, end: int, candidate: Candidate) -> bool:
+    """Whether a span turned out to be the candidate's own name."""
+    return candidate.phrase is not None and candidate.phrase.start <= start and end <= candidate.phrase.end

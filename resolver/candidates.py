@@ -1,0 +1,208 @@
+"""Makes a candidate of every place and postcode among the clues, and measures its terms."""
+
+import math
+from typing import NamedTuple
+
+from model_store.labels import STREET_TAGS
+from resolver.anchors import Anchor
+from resolver.clues import Clues
+from resolver.extent import place_radius_km
+from resolver.geometry import Point, km_between
+from resolver.phrases import Phrase, Role
+from resolver.query import Query
+from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
+from resolver.store.gazetteer import Hit, PostalArea
+from resolver.store.schema import CODE, OTHER_NAME
+from resolver.weights import Terms, score
+
+_TYPICAL_POPULATION = 10_000
+_UNKNOWN_POPULATION = 150
+# Once a postcode says where, size matters little.
+_POPULATION_DISCOUNT_AT_ANCHOR = 0.8
+# A town is at its postcode within their radii and this margin; the anchor then fades out over the second distance.
+_ANCHOR_MARGIN_KM = 10
+_ANCHOR_FADE_KM = 40
+_ANCHOR_IN_SAME_REGION = 0.15
+_NEIGHBOUR_MARGIN_KM = 12
+_FOCUS_HALF_KM = 100
+_UNLIKELY_COUNTRY_ODDS = 0.003
+# The parser's guess of the country rests on the street. Without one it mostly repeats its training mix.
+_COUNTRY_TRUST_WITHOUT_STREET = 0.4
+# How much an area's name counts as context, by what the parser took it for.
+_CONTEXT_STRENGTH = {Role.REGION: 1.0, Role.COUNTRY: 1.0, Role.TOWN: 0.7, Role.SUBURB: 0.4, Role.OTHER: 0.5}
+# How badly each role fits a town, when the text has other places too.
+_TOWN_MISFIT = {Role.TOWN: 0.0, Role.SUBURB: 0.5, Role.REGION: 0.7, Role.COUNTRY: 1.0, Role.OTHER: 1.0}
+_AREA_TERMS = {REGION: "is_region", COUNTY: "is_county"}
+_SUPPORT_TERMS = frozenset({"anchor", "in_region", "in_county", "in_country", "near_named_town"})
+_STREET_TAGS = frozenset({*STREET_TAGS, "intersection_a", "po_box"})
+
+
+class Candidate(NamedTuple):
+    """A named place, a postcode, or a town together with its postcode."""
+
+    score: float
+    terms: Terms
+    site: Place | PostalArea
+    anchor: Anchor | None = None
+    phrase: Phrase | None = None
+
+
+class CandidateMaker:
+    """Measures candidates against one query's clues."""
+
+    def __init__(self, clues: Clues) -> None:
+        self._clues = clues
+        self._query = clues.query
+        self._tagged = [phrase for phrase in clues.hits if not phrase.is_doubtful]
+        self._names_a_town = any(phrase.role <= Role.TOWN and clues.hits[phrase] for phrase in self._tagged)
+        self._has_postcode = any(span.tag == "postcode" for span in self._query.spans)
+        self._country_odds, self._unlikely_country = _parsed_country_terms(self._query)
+
+    def candidates(self) -> list[Candidate]:
+        """Best first."""
+        allowed = self._query.countries
+        made = [
+            self._postcode(anchor) for anchor in self._clues.anchors if not allowed or anchor.area.country in allowed
+        ]
+        for phrase, hits in self._clues.hits.items():
+            rivals = [other for other in self._tagged if not other.overlaps(phrase)]
+            for hit in hits:
+                if (not allowed or hit.place.country in allowed) and (candidate := self._named(phrase, hit, rivals)):
+                    made.append(candidate)
+        return sorted(made, key=lambda candidate: -candidate.score)
+
+    def _postcode(self, anchor: Anchor) -> Candidate:
+        terms = {"anchor": anchor.trust}
+        self._add_context(terms, anchor.area, None)
+        if self._names_a_town:
+            terms["town_ignored"] = 1
+        if anchor.is_doubtful and len(_SUPPORT_TERMS.intersection(terms)) == 1:
+            terms["unsupported_guess"] = 1
+        return Candidate(score(terms), terms, anchor.area, anchor)
+
+    def _named(self, phrase: Phrase, hit: Hit, rivals: list[Phrase]) -> Candidate | None:
+        place = hit.place
+        is_town = place.placetype == LOCALITY
+        if hit.naming == CODE and (phrase.is_doubtful or (is_town and len(self._query.spans) > 1)):
+            return None
+        terms: Terms = {
+            "name": 1,
+            "population": math.log((place.population + _UNKNOWN_POPULATION) / _TYPICAL_POPULATION),
+        }
+        self._add_context(terms, place, phrase)
+        anchor = self._add_town_terms(terms, place, phrase, rivals) if is_town else None
+        if not is_town:
+            self._add_area_terms(terms, place, phrase, rivals)
+        if hit.naming == OTHER_NAME:
+            terms["other_name"] = 1
+        elif hit.naming == CODE:
+            terms["code"] = 1
+        if phrase.left_over:
+            terms["words_left_over"] = phrase.left_over
+            terms["not_leading"] = not phrase.leads
+        is_guess = phrase.is_doubtful or (hit.naming == CODE and phrase.role not in (Role.REGION, Role.COUNTRY))
+        if is_guess and _SUPPORT_TERMS.isdisjoint(terms):
+            # Streets are named after towns.
+            if phrase.in_street:
+                return None
+            terms["unsupported_guess"] = 1
+        return Candidate(score(terms), terms, place, anchor, phrase)
+
+    def _add_town_terms(self, terms: Terms, town: Place, phrase: Phrase, rivals: list[Phrase]) -> Anchor | None:
+        if phrase.role is Role.OTHER or any(rival.role <= Role.TOWN for rival in rivals):
+            terms["other_tag"] = _TOWN_MISFIT[phrase.role]
+        if phrase in self._clues.stated_areas and self._asks_for_finer(phrase, rivals):
+            terms.update(other_tag=_TOWN_MISFIT[phrase.role], context_only=1, population=0)
+            return None
+        if "in_region" in terms and not phrase.is_doubtful:
+            terms["town_with_region"] = terms["in_region"]
+        for other, neighbour in self._clues.towns.get(town.country, ()):
+            if neighbour.id != town.id and not other.overlaps(phrase) and _are_neighbours(town, neighbour):
+                if "in_region" not in terms and "in_county" not in terms:
+                    terms["near_named_town"] = max(terms.get("near_named_town", 0), 1 - other.left_over)
+                terms.pop("outside_region", None)
+        return self._add_anchor(terms, town)
+
+    def _add_anchor(self, terms: Terms, town: Place) -> Anchor | None:
+        """Favours a town near a postcode. Returns that postcode if the two agree."""
+        anchors = self._clues.anchors_by_country.get(town.country)
+        if not anchors:
+            return None
+        nearness, anchor = max(
+            ((_nearness(town, a.area), a) for a in anchors), key=lambda pair: pair[0] * pair[1].trust
+        )
+        if nearness and self._clues.gazetteer.serves(anchor.area, town):
+            nearness, terms["served_by_postcode"] = 1.0, anchor.trust
+        if nearness:
+            terms["anchor"] = nearness * anchor.trust
+            terms["population"] *= 1 - _POPULATION_DISCOUNT_AT_ANCHOR * nearness
+        return anchor if nearness == 1 else None
+
+    def _add_area_terms(self, terms: Terms, area: Place, phrase: Phrase, rivals: list[Phrase]) -> None:
+        is_tagged_so = phrase.role in (Role.REGION, Role.COUNTRY)
+        if self._asks_for_finer(phrase, rivals):
+            terms.update(context_only=1, population=0)
+            fits = phrase.role is (Role.COUNTRY if area.placetype == COUNTRY else Role.REGION)
+            terms["other_tag"] = 0 if fits else _TOWN_MISFIT[Role.SUBURB if is_tagged_so else Role.OTHER]
+            if area.placetype == COUNTY:
+                terms["is_county"] = _TOWN_MISFIT[Role.SUBURB]
+            return
+        if area.placetype in _AREA_TERMS:
+            terms[_AREA_TERMS[area.placetype]] = 1
+        if phrase.role is Role.OTHER or (not is_tagged_so and len(self._query.spans) > 1):
+            terms["other_tag"] = 1
+
+    def _asks_for_finer(self, phrase: Phrase, rivals: list[Phrase]) -> bool:
+        return self._has_postcode or any(rival.role < phrase.role for rival in rivals)
+
+    def _add_context(self, terms: Terms, site: Place | PostalArea, phrase: Phrase | None) -> None:
+        """The terms that depend only on where a candidate lies."""
+        clues, query, country = self._clues, self._query, site.country
+        if clues.areas:
+            self._add_containment(terms, site, phrase)
+        if anchors := clues.anchors_by_country.get(country):
+            terms["country_posterior"] = anchors[0].posterior
+        if self._country_odds and "in_country" not in terms:
+            terms["parsed_country"] = self._country_odds.get(country, self._unlikely_country)
+        if country == query.country_hint:
+            terms["country_hint"] = 1
+        if query.focus:
+            terms["focus"] = 1 / (1 + km_between(site, Point(*query.focus)) / _FOCUS_HALF_KM)
+
+    def _add_containment(self, terms: Terms, site: Place | PostalArea, phrase: Phrase | None) -> None:
+        clues = self._clues
+        used = [phrase] if phrase else []
+        country_id = clues.gazetteer.country_ids.get(site.country)
+        for term, area_id in (("in_country", country_id), ("in_region", site.region_id), ("in_county", site.county_id)):
+            naming = [other for other, _ in clues.areas.get(area_id, ()) if not any(map(other.overlaps, used))]
+            if naming:
+                best = max(naming, key=_context_strength)
+                terms[term] = _context_strength(best)
+                used.append(best)
+        for stated in clues.stated_areas:
+            if not any(map(stated.overlaps, used)):
+                terms["outside_country" if stated.role is Role.COUNTRY else "outside_region"] = 1
+
+
+def _context_strength(phrase: Phrase) -> float:
+    return _CONTEXT_STRENGTH[phrase.role] * (1 - phrase.left_over / 2)
+
+
+def _are_neighbours(town: Place, other: Place) -> bool:
+    return km_between(town, other) <= max(place_radius_km(town), place_radius_km(other)) + _NEIGHBOUR_MARGIN_KM
+
+
+def _nearness(town: Place, area: PostalArea) -> float:
+    beyond = km_between(town, area) - area.radius_km - place_radius_km(town) - _ANCHOR_MARGIN_KM
+    floor = _ANCHOR_IN_SAME_REGION if town.region_id and town.region_id == area.region_id else 0.0
+    return min(1.0, max(floor, 1 - beyond / _ANCHOR_FADE_KM))
+
+
+def _parsed_country_terms(query: Query) -> tuple[dict[str, float], float]:
+    """The `parsed_country` term of each likely country, and that of all others. One span alone tells nothing."""
+    likeliest = max(query.parsed_countries.values(), default=0.0)
+    if len(query.spans) <= 1 or likeliest <= 0:
+        return {}, 0.0
+    trust = 1.0 if any(span.tag in _STREET_TAGS for span in query.spans) else _COUNTRY_TRUST_WITHOUT_STREET
+    odds = {code: max(chance / likeliest, _UNLIKELY_COUNTRY_ODDS) for code, chance in query.parsed_countries.items()}
+    return {code: trust * math.log(value) for code, value in odds.items()}, trust * math.log(_UNLIKELY_COUNTRY_ODDS)

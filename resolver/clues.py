@@ -1,0 +1,100 @@
+"""Looks a query's phrases and postcodes up, and gathers the places that they may name."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from resolver.anchors import Anchor
+from resolver.geometry import Point
+from resolver.keys import name_key
+from resolver.phrases import Phrase, Role
+from resolver.query import Query
+from resolver.records import COUNTRY, LOCALITY, Place
+from resolver.store.gazetteer import MAX_NAMESAKES, Gazetteer, Hit
+from resolver.store.schema import CODE, OTHER_NAME
+
+# Bounds on the extra look-ups for a name with more places than one look-up gives.
+_MAX_COMMON_NAMES = 4
+_MAX_SCOPES = 3
+_SHORTEST_NAME_START = 4
+
+
+class Clues:
+    """All that the gazetteer knows of one query's words."""
+
+    def __init__(self, query: Query, gazetteer: Gazetteer, anchors: list[Anchor]) -> None:
+        self.query = query
+        self.gazetteer = gazetteer
+        self.anchors = sorted(anchors, key=self._promise, reverse=True)
+        self.anchors_by_country: dict[str, list[Anchor]] = defaultdict(list)
+        for anchor in self.anchors:
+            self.anchors_by_country[anchor.area.country].append(anchor)
+        self.hits: dict[Phrase, tuple[Hit, ...]] = {}
+        # By id, each area that a phrase may name.
+        self.areas: dict[int | None, list[tuple[Phrase, Hit]]] = {}
+        # By country, each town of some size that a phrase may name.
+        self.towns: dict[str, list[tuple[Phrase, Place]]] = {}
+        # The spans tagged as a region or country that do name one.
+        self.stated_areas: list[Phrase] = []
+
+    def add(self, phrases: Iterable[Phrase]) -> None:
+        found = {phrase: self.gazetteer.named(phrase.key) for phrase in phrases if phrase not in self.hits}
+        for phrase, hits in found.items():
+            self._note(phrase, hits)
+        common = [
+            phrase for phrase, hits in found.items() if len(hits) == MAX_NAMESAKES and phrase.role != Role.COUNTRY
+        ]
+        for phrase in common[:_MAX_COMMON_NAMES]:
+            self._note(phrase, self._smaller_namesakes(phrase))
+
+    def add_shortened_towns(self) -> None:
+        """Reads "Neustadt" as the "Neustadt in Sachsen" that the postcode serves."""
+        phrases = [
+            phrase
+            for phrase in self.hits
+            if phrase.role <= Role.TOWN and phrase.leads and len(phrase.key) >= _SHORTEST_NAME_START
+        ]
+        for anchor in self.anchors[:_MAX_SCOPES] if phrases else ():
+            for town in self.gazetteer.towns_of(anchor.area):
+                key = name_key(town.name)
+                for phrase in phrases:
+                    if key.startswith(phrase.key):
+                        self._note(phrase, [Hit(town, OTHER_NAME)])
+
+    def _promise(self, anchor: Anchor) -> tuple[bool, float, float]:
+        country = anchor.area.country
+        is_wanted = country in self.query.countries or country == self.query.country_hint
+        return is_wanted, self.query.parsed_countries.get(country, 0.0), anchor.trust
+
+    def _note(self, phrase: Phrase, hits: Iterable[Hit]) -> None:
+        known = self.hits.get(phrase, ())
+        known_ids = {hit.place.id for hit in known}
+        new = tuple({hit.place.id: hit for hit in hits if hit.place.id not in known_ids}.values())
+        self.hits[phrase] = known + new
+        for hit in new:
+            place = hit.place
+            if place.placetype == LOCALITY:
+                if place.population and hit.naming != CODE and phrase.role != Role.OTHER:
+                    self.towns.setdefault(place.country, []).append((phrase, place))
+            # "de", "on" and "or" are codes, but far more often words.
+            elif hit.naming != CODE or phrase.role != Role.OTHER or self._ends_text(phrase):
+                self.areas.setdefault(place.id, []).append((phrase, hit))
+                is_stated = phrase.role in (Role.REGION, Role.COUNTRY) and not phrase.is_doubtful
+                if is_stated and phrase not in self.stated_areas:
+                    self.stated_areas.append(phrase)
+
+    def _ends_text(self, phrase: Phrase) -> bool:
+        return not any(map(str.isalpha, self.query.text[phrase.end :]))
+
+    def _smaller_namesakes(self, phrase: Phrase) -> list[Hit]:
+        """A common name's places where the rest of the query points."""
+        query, gazetteer, key = self.query, self.gazetteer, phrase.key
+        areas = [hit.place for named in self.areas.values() for by, hit in named if not by.overlaps(phrase)]
+        areas.sort(key=lambda area: (area.placetype == COUNTRY, -area.population))
+        likeliest = max(query.parsed_countries, key=query.parsed_countries.__getitem__, default=None)
+        countries = sorted(query.countries) or list(filter(None, [query.country_hint or likeliest]))
+        points = [Point(anchor.area.lat, anchor.area.lon) for anchor in self.anchors[:_MAX_SCOPES]]
+        hits = [hit for area in areas[:MAX_NAMESAKES] for hit in gazetteer.named_in(key, area)]
+        hits += [hit for country in countries[:MAX_NAMESAKES] for hit in gazetteer.named_in_country(key, country)]
+        if query.focus:
+            points.append(Point(*query.focus))
+        return hits + [hit for point in points for hit in gazetteer.named_near(key, point)]

@@ -1,0 +1,43 @@
+"""Distances and centres on the globe."""
+
+import math
+from collections.abc import Sequence
+from statistics import median_low
+from typing import NamedTuple, Protocol
+
+EARTH_DIAMETER_KM = 12742
+KM_PER_DEGREE = 111.2
+
+
+class Located(Protocol):
+    @property
+    def lat(self) -> float: ...
+    @property
+    def lon(self) -> float: ...
+
+
+class Point(NamedTuple):
+    lat: float
+    lon: float
+
+
+def km_between(a: Located, b: Located) -> float:
+    """The great-circle distance."""
+    north = math.sin(math.radians(b.lat - a.lat) / 2)
+    east = math.sin(math.radians(b.lon - a.lon) / 2)
+    haversine = north * north + math.cos(math.radians(a.lat)) * math.cos(math.radians(b.lat)) * east * east
+    return EARTH_DIAMETER_KM * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+def median_point(points: Sequence[Located]) -> Point:
+    """A centre that stray points do not move, also across the antimeridian."""
+    first = points[0]
+    if len(points) == 1:
+        return Point(first.lat, first.lon)
+    eastwards = sorted(points, key=lambda point: (point.lon - first.lon + 180) % 360)
+    return Point(median_low(point.lat for point in points), eastwards[(len(points) - 1) // 2].lon)
+
+
+def radius_km(centre: Located, points: Sequence[Located]) -> float:
+    """The distance from `centre` that holds nine in ten of the points."""
+    return sorted(km_between(centre, point) for point in points)[len(points) * 9 // 10]

@@ -1,0 +1,1 @@
+"""Turns the rows of source files into source-neutral places and postcodes."""

@@ -1,0 +1,52 @@
+"""Finds the known town that a postcode row names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from resolver.geometry import km_between
+from resolver.keys import name_key, without_qualifier
+from resolver.records import LOCALITY, Place, Postcode
+
+# How far a postcode may lie from the town that it names, by the town's main name and by another.
+_REACH_KM = 30
+_OTHER_NAME_REACH_KM = 15
+# Sorting offices and city districts: "Paris 01", "Praha 1-Josefov", "København K", "Carouge GE".
+_DELIVERY_SUFFIX = re.compile(r" \d.*|(?<=[^\W\dA-Z]) [A-ZÆØÅ]{1,2}$")
+# These countries' rows append a district with no mark: "Berlin Kreuzberg", "Saint-Hyacinthe Southwest".
+_APPEND_DISTRICTS = frozenset({"CA", "DE"})
+
+
+def town_name(place_name: str) -> str:
+    """A postal place name without its delivery district."""
+    return _DELIVERY_SUFFIX.sub("", place_name)
+
+
+class TownFinder:
+    """Towns by country and name."""
+
+    def __init__(self, places: Iterable[Place]) -> None:
+        self._key = cache(name_key)
+        self._towns: dict[tuple[str, str], list[tuple[bool, Place]]] = defaultdict(list)
+        for town in places:
+            if town.placetype == LOCALITY:
+                main_key = name_key(town.name)
+                others = [without_qualifier(town.name), *(name.text for name in town.names)]
+                for key in {main_key, *map(name_key, others)} - {""}:
+                    self._towns[town.country, key].append((key != main_key, town))
+
+    def find(self, row: Postcode) -> Place | None:
+        """The nearby town that fits the row best: in its region, by its main name, by most of the row's name."""
+        name = town_name(row.place_name)
+        readings = [name, without_qualifier(name)]
+        if row.country in _APPEND_DISTRICTS:
+            words = readings[-1].split()
+            readings += [" ".join(words[:count]) for count in range(len(words) - 1, 0, -1)]
+        rivals = [
+            (town.region_id != row.region_id, by_other_name, shortening, km, town.id, town)
+            for shortening, reading in enumerate(dict.fromkeys(readings))
+            for by_other_name, town in self._towns.get((row.country, self._key(reading)), ())
+            if (km := km_between(town, row)) <= (_OTHER_NAME_REACH_KM if by_other_name else _REACH_KM)
+        ]
+        return min(rivals)[-1] if rivals else None

@@ -1,0 +1,26 @@
+"""What the resolver answers."""
+
+from typing import NamedTuple
+
+
+class Match(NamedTuple):
+    """A point and its properties. Every name comes from the gazetteer."""
+
+    lat: float
+    lon: float
+    id: str
+    source: str
+    name: str
+    label: str
+    layer: str
+    match: str
+    confidence: float
+    uncertainty_m: int
+    country_code: str
+    country: str | None = None
+    region: str | None = None
+    county: str | None = None
+    locality: str | None = None
+    postcode: str | None = None
+    street: str | None = None
+    house_number: str | None = None

@@ -1,0 +1,20 @@
+"""What the resolver is asked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from model_store.labels import Span
+
+
+@dataclass(frozen=True)
+class Query:
+    """A parsed text and the caller's options. `countries` filters; `country_hint` and `focus` (lat, lon) prefer."""
+
+    text: str
+    spans: Sequence[Span]
+    parsed_countries: Mapping[str, float] = field(default_factory=dict)
+    limit: int = 5
+    countries: frozenset[str] = frozenset()
+    country_hint: str | None = None
+    focus: tuple[float, float] | None = None
+    lang: str | None = None

@@ -1,0 +1,1 @@
+"""Readers of gazetteer files in their publishers' layouts."""

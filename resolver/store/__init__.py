@@ -1,0 +1,1 @@
+"""The SQLite gazetteer: its schema, and writing, checking and reading it."""

@@ -1,0 +1,147 @@
+"""The look-ups that resolving needs. Each is bounded, and the frequent ones are cached."""
+
+import sqlite3
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, bindparam, literal_column, select
+
+from resolver.geometry import KM_PER_DEGREE, Located
+from resolver.records import COUNTRY, Place
+from resolver.store import schema
+from resolver.store.opening import damaged, open_gazetteer
+from resolver.store.schema import name_keys, names, place_facts, postcode_towns, postcodes, spr, to_sql
+
+# A look-up gives at most this many places of one name, the most populous first.
+MAX_NAMESAKES = 20
+_MAX_POSTCODE_TOWNS = 200
+_NEARBY_DEGREES = 50 / KM_PER_DEGREE
+_CACHE_ENTRIES = 2048
+
+
+class Hit(NamedTuple):
+    """A place, and how a key names it: USUAL_NAME, OTHER_NAME or CODE."""
+
+    place: Place
+    naming: int
+
+
+class PostalArea(NamedTuple):
+    """One country's postcode. `town_id` is its main town."""
+
+    key: str
+    country: str
+    code: str
+    lat: float
+    lon: float
+    radius_km: int
+    region_id: int | None
+    county_id: int | None
+    town_id: int | None
+    town_count: int
+    source: str
+
+
+def _limited(statement: Select[Any], count: int) -> str:
+    return f"{to_sql(statement)} LIMIT {count}"
+
+
+def _named(*conditions: ColumnElement[bool]) -> str:
+    statement = _PLACES.add_columns(name_keys.c.naming).join(name_keys, name_keys.c.id == spr.c.id)
+    matching = statement.where(name_keys.c.key == bindparam("key"), *conditions)
+    return _limited(matching.order_by(name_keys.c.minus_population), MAX_NAMESAKES)
+
+
+_PLACES = select(
+    *spr.c["id", "placetype", "name", "country", "latitude", "longitude"],
+    *place_facts.c["population", "region_id", "county_id", "radius_km"],
+    spr.c.repo,
+).join_from(spr, place_facts, spr.c.id == place_facts.c.id)
+_IN_COUNTRY = name_keys.c.country == bindparam("country")
+_PLACE = to_sql(_PLACES.where(spr.c.id == bindparam("id")))
+_NAMED = _named()
+_NAMED_IN_COUNTRY = _named(_IN_COUNTRY)
+_NAMED_IN_AREA = _named(_IN_COUNTRY, bindparam("id").in_([place_facts.c.region_id, place_facts.c.county_id]))
+_NAMED_IN_BOX = _named(
+    spr.c.latitude.between(bindparam("south"), bindparam("north")),
+    spr.c.longitude.between(bindparam("west"), bindparam("east")),
+)
+_POSTCODE = to_sql(select(postcodes).where(postcodes.c.key == bindparam("key")))
+_OF_POSTCODE = (postcode_towns.c.key == bindparam("key")) & (postcode_towns.c.country == bindparam("country"))
+_POSTCODE_TOWNS = _limited(
+    _PLACES.join(postcode_towns, postcode_towns.c.town_id == spr.c.id).where(_OF_POSTCODE), _MAX_POSTCODE_TOWNS
+)
+_SERVES = to_sql(select(postcode_towns.c.town_id).where(_OF_POSTCODE, postcode_towns.c.town_id == bindparam("id")))
+_TRANSLATION = to_sql(
+    select(names.c.name).where(
+        names.c.id == bindparam("id"),
+        names.c.language == bindparam("language"),
+        names.c.privateuse == literal_column(repr(schema.PREFERRED)),
+    )
+)
+
+
+class Gazetteer:
+    """An open gazetteer file. Threads may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._database = open_gazetteer(path)
+        self._lock = Lock()
+        self.named = lru_cache(_CACHE_ENTRIES)(self._named)
+        self.place = lru_cache(_CACHE_ENTRIES)(self._place)
+        self.postal_areas = lru_cache(_CACHE_ENTRIES)(self._postal_areas)
+        self.translation = lru_cache(_CACHE_ENTRIES)(self._translation)
+        self.country_ids: dict[str, int | None] = dict(self._rows(to_sql(select(schema.countries))))
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def named_in_country(self, key: str, country: str) -> tuple[Hit, ...]:
+        return self._hits(_NAMED_IN_COUNTRY, key=key, country=country)
+
+    def named_in(self, key: str, area: Place) -> tuple[Hit, ...]:
+        if area.placetype == COUNTRY:
+            return self.named_in_country(key, area.country)
+        return self._hits(_NAMED_IN_AREA, key=key, country=area.country, id=area.id)
+
+    def named_near(self, key: str, point: Located) -> tuple[Hit, ...]:
+        south, north = point.lat - _NEARBY_DEGREES, point.lat + _NEARBY_DEGREES
+        west, east = point.lon - _NEARBY_DEGREES, point.lon + _NEARBY_DEGREES
+        return self._hits(_NAMED_IN_BOX, key=key, south=south, north=north, west=west, east=east)
+
+    def serves(self, area: PostalArea, town: Place) -> bool:
+        """Whether the post lists the town under this code."""
+        if area.town_id == town.id:
+            return True
+        return area.town_count > 1 and bool(self._rows(_SERVES, key=area.key, country=area.country, id=town.id))
+
+    def towns_of(self, area: PostalArea) -> list[Place]:
+        if area.town_count > 1:
+            return [Place(*row) for row in self._rows(_POSTCODE_TOWNS, key=area.key, country=area.country)]
+        return list(filter(None, [self.place(area.town_id)]))
+
+    def _named(self, key: str) -> tuple[Hit, ...]:
+        return self._hits(_NAMED, key=key)
+
+    def _place(self, place_id: int | None) -> Place | None:
+        return next((Place(*row) for row in self._rows(_PLACE, id=place_id)), None)
+
+    def _postal_areas(self, key: str) -> tuple[PostalArea, ...]:
+        return tuple(map(PostalArea._make, self._rows(_POSTCODE, key=key)))
+
+    def _translation(self, place_id: int, language: str) -> str | None:
+        return next((name for (name,) in self._rows(_TRANSLATION, id=place_id, language=language)), None)
+
+    def _hits(self, statement: str, **parameters: object) -> tuple[Hit, ...]:
+        return tuple([Hit(Place(*row[:-1]), row[-1]) for row in self._rows(statement, **parameters)])
+
+    def _rows(self, statement: str, **parameters: object) -> list[Any]:
+        try:
+            with self._lock:
+                return self._database.execute(statement, parameters).fetchall()
+        except sqlite3.Error:
+            raise damaged(self._path) from None

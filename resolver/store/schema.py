@@ -1,0 +1,98 @@
+"""The tables: Who's On First's, with only the indexes that we query, and our own."""
+
+from sqlalchemy import REAL, Boolean, ClauseElement, Column, Integer, MetaData, Table, Text
+from sqlalchemy.dialects import sqlite
+
+# Raise this whenever the tables, or the keys in them, change.
+FORMAT_VERSION = 1
+
+# How a search key names its place, best first.
+USUAL_NAME, OTHER_NAME, CODE = range(3)
+# The `other_source` of the concordances that people write in addresses ("OR", "DEU").
+CODE_SOURCE = "waypost:code"
+PREFERRED, VARIANT = "preferred", "variant"
+
+metadata = MetaData()
+
+
+def _columns(kind: type, names: str, primary_key: bool = False) -> list[Column]:
+    return [Column(name, kind, primary_key=primary_key) for name in names.split()]
+
+
+def _wof_table(name: str, *columns: Column, keyed: bool = False, indexed: bool = False) -> Table:
+    first = Column("id", Integer, primary_key=keyed, index=indexed)
+    return Table(name, metadata, first, *columns, Column("lastmodified", Integer))
+
+
+spr = _wof_table(
+    "spr",
+    Column("parent_id", Integer),
+    *_columns(Text, "name placetype country repo"),
+    *_columns(REAL, "latitude longitude min_latitude min_longitude max_latitude max_longitude"),
+    *_columns(Integer, "is_current is_deprecated is_ceased is_superseded is_superseding"),
+    *_columns(Text, "superseded_by supersedes"),
+    keyed=True,
+)
+names = _wof_table(
+    "names",
+    *_columns(Text, "placetype country language extlang script region variant extension privateuse name"),
+    indexed=True,
+)
+ancestors = _wof_table("ancestors", Column("ancestor_id", Integer), Column("ancestor_placetype", Text))
+concordances = _wof_table("concordances", *_columns(Text, "other_id other_source"))
+geojson = _wof_table("geojson", *_columns(Text, "body source alt_label"), Column("is_alt", Boolean))
+
+versions = Table("waypost_versions", metadata, *_columns(Integer, "format folding"))
+
+# Every country with a place or a postcode, and its own place where it has one.
+countries = Table("countries", metadata, Column("code", Text, primary_key=True), Column("id", Integer))
+
+# What ranking needs and spr lacks.
+place_facts = Table(
+    "place_facts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *_columns(Integer, "population region_id county_id radius_km"),
+)
+
+# A key's places lie together, the most populous first.
+name_keys = Table(
+    "name_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    *_columns(Integer, "minus_population id", primary_key=True),
+    Column("country", Text),
+    Column("naming", Integer),
+    sqlite_with_rowid=False,
+)
+
+postcodes = Table(
+    "postcodes",
+    metadata,
+    *_columns(Text, "key country", primary_key=True),
+    Column("code", Text),
+    *_columns(REAL, "latitude longitude"),
+    *_columns(Integer, "radius_km region_id county_id town_id town_count"),
+    Column("source", Text),
+    sqlite_with_rowid=False,
+)
+
+# The towns of the postcodes that serve several.
+postcode_towns = Table(
+    "postcode_towns",
+    metadata,
+    *_columns(Text, "key country", primary_key=True),
+    Column("town_id", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+
+def to_sql(statement: ClauseElement, paramstyle: str = "named") -> str:
+    """A statement as text, which sqlite3 runs many times faster than an engine would."""
+    return str(statement.compile(dialect=sqlite.dialect(paramstyle=paramstyle)))
+
+
+def insert_sql(table: Table, columns: str | None = None) -> str:
+    """An insert of tuples: all columns or those named, in the table's order. A key's first row stays."""
+    wanted = columns.split() if columns else table.columns.keys()
+    return to_sql(table.insert().prefix_with("OR IGNORE").values(dict.fromkeys(wanted, 0)), "qmark")
