@@ -1,0 +1,138 @@
+"""What a caller may ask. These types both check a request and describe it in OpenAPI.
+
+They are typed dicts, not models, so that checking a batch builds no object for each text.
+"""
+
+import re
+from typing import Annotated, Any
+
+import pycountry
+from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, with_config
+from typing_extensions import TypedDict
+
+from service.limits import BATCH_LIMIT, MAX_BATCH_TEXTS, MAX_LIMIT, MAX_TEXT_LENGTH, SINGLE_LIMIT
+
+# Kosovo has no ISO code, and gazetteers agree on XK.
+COUNTRY_CODES = frozenset(country.alpha_2 for country in pycountry.countries) | {"XK"}
+STRING_ITEM, OBJECT_ITEM = "<string>", "<object>"
+
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}")
+_LONGEST_QUOTE = 40
+_strict = with_config(ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, use_attribute_docstrings=True))
+
+
+def _country_code(code: str) -> str:
+    known = code.strip().upper()
+    if not code.isascii() or known not in COUNTRY_CODES:
+        raise ValueError(f"{code[:_LONGEST_QUOTE]!r} is not an ISO 3166-1 alpha-2 country code, such as US or GB")
+    return known
+
+
+def _country_codes(codes: str) -> str:
+    return ",".join({_country_code(code) for code in set(codes.split(","))})
+
+
+def _language(tag: str) -> str:
+    if not _LANGUAGE_TAG.fullmatch(tag):
+        raise ValueError(f"{tag[:_LONGEST_QUOTE]!r} is not a language tag, such as de or pt-BR")
+    return tag
+
+
+def _given_options(fields: dict[str, Any]) -> dict[str, Any]:
+    """Null means the same as leaving an option out."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    if ("lat" in given) != ("lon" in given):
+        raise ValueError("lat and lon must be given together")
+    return given
+
+
+def _item_kind(item: object) -> str | None:
+    return STRING_ITEM if isinstance(item, str) else OBJECT_ITEM if isinstance(item, dict) else None
+
+
+WHOLE_OPTIONS = AfterValidator(_given_options)
+_STRING_OR_OBJECT = Discriminator(
+    _item_kind, custom_error_type="item_type", custom_error_message="Input should be a string, or an object with a text"
+)
+_BATCH = Field(max_length=MAX_BATCH_TEXTS, fail_fast=True)
+_StringItem = Annotated[str, Tag(STRING_ITEM)]
+# The operations enforce these bounds, since in a batch they fail only their own item.
+_Text = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": MAX_TEXT_LENGTH})]
+
+_CountryHint = Annotated[
+    Annotated[str, AfterValidator(_country_code)] | None,
+    Field(description="The likely country, as an ISO 3166-1 alpha-2 code. The text can overrule it."),
+]
+_Countries = Annotated[
+    Annotated[str, AfterValidator(_country_codes)] | None,
+    Field(description="Answers only places in these countries: ISO 3166-1 alpha-2 codes with commas between."),
+]
+_Limit = Annotated[
+    int | None,
+    Field(ge=1, le=MAX_LIMIT, description=f"The most places. By default {SINGLE_LIMIT}, or {BATCH_LIMIT} in a batch."),
+]
+_Latitude = Annotated[float | None, Field(ge=-90, le=90, description="With `lon`, prefers places near this point.")]
+_Longitude = Annotated[float | None, Field(ge=-180, le=180, description="With `lat`, prefers places near this point.")]
+_Language = Annotated[
+    Annotated[str, AfterValidator(_language)] | None,
+    Field(description="The language of the names in the answer, where the gazetteer has them in it."),
+]
+
+
+class ParseOptions(TypedDict, total=False):
+    country_hint: _CountryHint
+
+
+class GeocodeOptions(ParseOptions, total=False):
+    country: _Countries
+    limit: _Limit
+    lat: _Latitude
+    lon: _Longitude
+    lang: _Language
+
+
+@_strict
+class ParseRequest(ParseOptions):
+    text: _Text
+    """The address, as a person typed it."""
+
+
+@_strict
+class GeocodeRequest(GeocodeOptions):
+    q: _Text
+    """The address or place, as a person typed it."""
+
+
+@_strict
+class ParseItem(ParseOptions):
+    """A text with options of its own, which replace the batch's."""
+
+    text: str
+
+
+@_strict
+class GeocodeItem(GeocodeOptions):
+    """A text with options of its own, which replace the batch's."""
+
+    text: str
+
+
+@_strict
+class ParseBatchRequest(ParseOptions):
+    texts: Annotated[
+        list[Annotated[_StringItem | Annotated[ParseItem, WHOLE_OPTIONS, Tag(OBJECT_ITEM)], _STRING_OR_OBJECT]], _BATCH
+    ]
+
+
+@_strict
+class GeocodeBatchRequest(GeocodeOptions):
+    texts: Annotated[
+        list[Annotated[_StringItem | Annotated[GeocodeItem, WHOLE_OPTIONS, Tag(OBJECT_ITEM)], _STRING_OR_OBJECT]],
+        _BATCH,
+    ]
+
+
+def batch_items(batch: Any) -> list[Any]:
+    """A checked batch as items, each with the batch's options under its own."""
+    shared = {name: value for name, value in batch.items() if name != "texts"}
+    return [shared | ({"text": item} if isinstance(item, str) else item) for item in batch["texts"]]

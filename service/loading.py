@@ -1,0 +1,42 @@
+"""Opens the model and the gazetteer. Their libraries are slow to import, so only a command that needs one pays."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from platformdirs import user_cache_path
+
+from service.errors import StartupError
+
+if TYPE_CHECKING:
+    from resolver.resolve import Resolver
+    from service.parser.parser import Parser
+
+DeviceName = Literal["auto", "cpu", "cuda"]
+
+
+def load_parser(model: Path | None, device: DeviceName) -> "Parser":
+    """Raises `StartupError`."""
+    cache = Path(os.environ.get("WAYPOST_CACHE_DIR") or user_cache_path("waypost")).expanduser()
+    # Numba reads this on import. Without it, compiled code goes beside the source, which may be read-only.
+    os.environ["NUMBA_CACHE_DIR"] = os.environ.get("NUMBA_CACHE_DIR") or str(cache / "numba")
+    try:
+        from model_store.bundle import BundleError
+        from service.parser.parser import Parser
+        from service.parser.session import DeviceError
+    except RuntimeError as error:
+        if "cannot cache function" not in str(error):
+            raise
+        raise StartupError(f"Cannot write to {cache}. Set WAYPOST_CACHE_DIR to a writable folder.") from error
+    try:
+        return Parser.load(model, device)
+    except (BundleError, DeviceError) as error:
+        raise StartupError(str(error)) from error
+
+
+def load_resolver(gazetteer: Path | None) -> "Resolver":
+    """Raises `GazetteerError`. The embedded gazetteer is unpacked the first time."""
+    from resolver.embedded import embedded_gazetteer
+    from resolver.resolve import Resolver
+
+    return Resolver(gazetteer or embedded_gazetteer())

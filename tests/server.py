@@ -1,0 +1,81 @@
+"""Runs the installed `waypost` command, for tests and benchmarks."""
+
+import os
+import random
+import socket
+import subprocess
+import sysconfig
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+
+WAYPOST = Path(sysconfig.get_path("scripts")) / "waypost"
+
+_PORTS = range(8100, 8200)
+# Long enough for a first start, which unpacks the gazetteer, on a busy machine.
+_PATIENCE_SECONDS = 300
+
+
+class Server(NamedTuple):
+    client: httpx.Client
+    port: int
+    process: subprocess.Popen
+    log_file: Path
+    ready_seconds: float
+
+    @property
+    def pid(self):
+        return self.process.pid
+
+    def stop(self):
+        """Returns all that the server wrote, once it has ended."""
+        self.process.terminate()
+        self.process.wait(_PATIENCE_SECONDS)
+        return self.log_file.read_text(encoding="utf-8")
+
+
+def free_port():
+    for port in random.SystemRandom().sample(_PORTS, len(_PORTS)):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError(f"No port is free in {_PORTS}")
+
+
+def run_waypost(*arguments, **environment):
+    return subprocess.run(
+        [WAYPOST, *arguments],
+        env=os.environ | environment,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=_PATIENCE_SECONDS,
+    )
+
+
+@contextmanager
+def running_server(*flags, command=(WAYPOST,), **environment):
+    """`waypost serve` on loopback, once it is ready."""
+    port = free_port()
+    environment = os.environ | {"WAYPOST_HOST": "127.0.0.1", "WAYPOST_PORT": str(port)} | environment
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=_PATIENCE_SECONDS, trust_env=False)
+    with client, tempfile.NamedTemporaryFile() as log:
+        start = time.monotonic()
+        with subprocess.Popen([*command, "serve", *flags], env=environment, stdout=log, stderr=log) as process:
+            try:
+                while not _is_ready(client):
+                    if process.poll() is not None or time.monotonic() - start > _PATIENCE_SECONDS:
+                        raise RuntimeError(f"The server did not start:\n{Path(log.name).read_text()}")
+                    time.sleep(0.02)
+                yield Server(client, port, process, Path(log.name), time.monotonic() - start)
+            finally:
+                process.terminate()
+
+
+def _is_ready(client):
+    try:
+        return client.get("/ready").is_success
+    except httpx.TransportError:
+        return False

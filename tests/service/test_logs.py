@@ -1,0 +1,67 @@
+import socket
+import sys
+
+import pytest
+
+from tests.server import running_server
+
+MARKER = "Zzyzxmarker"
+ADDRESS = f"12 {MARKER} Road, Leeds"
+
+# The real command, over a resolver whose error quotes its query.
+FAULTY_WAYPOST = """
+from resolver.resolve import Resolver
+from service.cli import main
+
+def resolve(self, queries):
+    try:
+        {}[queries[0].text]
+    except KeyError as error:
+        raise ValueError(queries[0].text) from error
+
+Resolver.resolve = resolve
+main()
+"""
+
+
+def send_raw(server, request):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
+        connection.sendall(request.encode())
+        connection.shutdown(socket.SHUT_WR)
+        connection.recv(1024)
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_no_address_reaches_the_log(workers):
+    with running_server("--workers", workers) as server:
+        client = server.client
+        replies = [
+            client.get("/geocode", params={"q": ADDRESS}),
+            client.post("/parse", json={"text": ADDRESS}),
+            client.post("/parse/batch", json={"texts": [ADDRESS, ADDRESS * 100]}),
+            client.post("/geocode/batch", json={"texts": [ADDRESS]}),
+            client.get("/geocode", params={"q": ADDRESS, "country": MARKER, MARKER: 1}),
+            client.post("/parse", content=ADDRESS),
+            client.post("/parse", content=ADDRESS * 10_000),
+            client.get(f"/{MARKER}"),
+            client.get("/parse", params={"text": ADDRESS}),
+        ]
+        upgrade = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+        key = "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+        send_raw(server, f"GET /geocode?q={MARKER} HTTP/1.1\r\nHost: test\r\n{upgrade}{key}\r\n")
+        send_raw(server, f"GET /geocode?q={ADDRESS} HTTP/1.1\r\n\r\n")
+        send_raw(server, f"POST /parse HTTP/1.1\r\nHost: test\r\nContent-Length: 999\r\n\r\n{ADDRESS}")
+        log = server.stop()
+    assert [reply.status_code for reply in replies] == [200, 200, 200, 200, 422, 400, 413, 404, 405]
+    assert "running on" in log
+    assert MARKER not in log
+    assert "Traceback" not in log
+
+
+def test_a_fault_is_logged_without_the_address_that_caused_it():
+    with running_server(command=(sys.executable, "-c", FAULTY_WAYPOST)) as server:
+        reply = server.client.get("/geocode", params={"q": ADDRESS})
+        log = server.stop()
+    assert (reply.status_code, reply.headers["content-type"]) == (500, "application/problem+json")
+    assert "in resolve\nValueError" in log
+    assert MARKER not in log + reply.text
