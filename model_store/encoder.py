@@ -36,7 +36,11 @@ class Encoded(NamedTuple):
     def inputs(self, rows: NDArray[np.int64]) -> dict[str, NDArray]:
         """The tagger's named inputs for a (texts, words) matrix of rows."""
         evidence = np.unpackbits(self.evidence.take(rows, axis=0), axis=-1, count=EVIDENCE_BITS, bitorder="little")
-        return {"pieces": self.pieces.take(rows, axis=0), "traits": self.traits.take(rows, axis=0), "evidence": evidence}
+        return {
+            "pieces": self.pieces.take(rows, axis=0),
+            "traits": self.traits.take(rows, axis=0),
+            "evidence": evidence,
+        }
 
     def groups(self, max_words: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
         """Texts of equal length, with their matrix of rows. Nothing is padded, so no text can affect another."""

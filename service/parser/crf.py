@@ -76,7 +76,10 @@ def _sweep(potentials: NDArray, weights: NDArray, order: range, arriving: NDArra
         row, total = arriving[word], 0.0
         row[:] = 0.0
         for previous in range(edge):
-            weight, moves = arriving[word - order.step, previous] * potentials[word - order.step, previous], weights[previous]
+            weight, moves = (
+                arriving[word - order.step, previous] * potentials[word - order.step, previous],
+                weights[previous],
+            )
             total += weight
             for label in range(edge + 1):
                 row[label] += weight * moves[label]
@@ -107,7 +110,11 @@ def _decode(emissions: NDArray, bounds: NDArray, scores: NDArray, weights: NDArr
     for text in range(text_count):
         longest = max(longest, bounds[text + 1] - bounds[text])
     potentials = np.empty((longest, edge))
-    best, forward, backward = np.empty((longest, edge + 1)), np.empty((longest, edge + 1)), np.empty((longest, edge + 1))
+    best, forward, backward = (
+        np.empty((longest, edge + 1)),
+        np.empty((longest, edge + 1)),
+        np.empty((longest, edge + 1)),
+    )
 
     spans = 0
     for text in range(text_count):

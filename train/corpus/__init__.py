@@ -1,0 +1,1 @@
+"""Turns addresses from many sources into labelled text, written in every way that people write it."""

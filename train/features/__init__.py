@@ -1,0 +1,1 @@
+"""The tables that turn text into model inputs: the tokenizer and the lexicon."""

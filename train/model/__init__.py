@@ -1,0 +1,1 @@
+"""The tagger in PyTorch: its network, its fit and its export."""

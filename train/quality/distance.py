@@ -1,0 +1,34 @@
+"""How far from a row's place the resolver lands when it is given the model's parse."""
+
+import math
+from collections.abc import Sequence
+
+from resolver.embedded import embedded_gazetteer
+from resolver.geometry import Point, km_between
+from resolver.query import Query
+from resolver.resolve import Resolver
+from service.parser.parser import Parser
+from train.corpus.records import Row, thinned
+
+_MOST_ROWS = 3000
+_NEAR_KM = 25
+
+
+def resolved_distance(parser: Parser, rows: Sequence[Row]) -> dict[str, float] | None:
+    """Measured on the rows that have a point and name their town. No result counts as infinitely far."""
+    placed = thinned([row for row in rows if row.point and "locality" in row.tags], _MOST_ROWS)
+    if not placed:
+        return None
+    texts, points = [row.text for row in placed], [Point(*row.point) for row in placed if row.point]
+    queries = [Query(parse.text, parse.spans, parser.likely_countries(parse), limit=1) for parse in parser.parse(texts)]
+    resolver = Resolver(embedded_gazetteer())
+    results = resolver.resolve(queries)
+    resolver.close()
+    distances = sorted(
+        km_between(point, matches[0]) if matches else math.inf for point, matches in zip(points, results, strict=True)
+    )
+    return {
+        "rows": len(distances),
+        f"within_{_NEAR_KM}_km": round(100 * sum(km <= _NEAR_KM for km in distances) / len(distances), 2),
+        "median_km": round(distances[len(distances) // 2], 2),
+    }
