@@ -23,13 +23,17 @@ _SEPARATOR_ADDED = 0.6
 
 
 class Anchor(NamedTuple):
-    """One country's reading of a code in the text. `posterior` is 1/k among the k countries that fit as well."""
+    """One country's reading of a code in the text. `posterior` is 1/k among the k countries that fit as well.
+
+    Among those k are `unplaced`, the countries that have the code but no point for it.
+    """
 
     area: PostalArea
     trust: float
     posterior: float
     is_partial: bool
     is_doubtful: bool
+    unplaced: tuple[str, ...] = ()
 
 
 def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
@@ -44,10 +48,11 @@ def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
             for area in gazetteer.postal_areas(mention.key)
             if mention.countries is None or area.country in mention.countries
         ]
+        unplaced = () if mention.is_partial else gazetteer.unplaced_countries(mention.key)
         rivals = Counter(fit for _, fit in areas)
         for area, fit in areas:
-            posterior = 1 / (rivals[fit] if fit == max(rivals) else len(areas))
-            anchor = Anchor(area, trust * fit, posterior, mention.is_partial, trust < _TAGGED)
+            posterior = 1 / ((rivals[fit] if fit == max(rivals) else len(areas)) + len(unplaced))
+            anchor = Anchor(area, trust * fit, posterior, mention.is_partial, trust < _TAGGED, unplaced)
             anchors.setdefault((area.country, area.key), anchor)
     return list(anchors.values())
 

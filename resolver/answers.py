@@ -19,12 +19,30 @@ def describe(candidate: Candidate, confidence: float, query: Query, gazetteer: G
     area = candidate.anchor.area if candidate.anchor else None
     place = candidate.site if isinstance(candidate.site, Place) else gazetteer.place(candidate.site.town_id)
     site = _finer_of(place, area) if area and place is candidate.site and place else candidate.site
-    names = _names(place, site, query.lang, gazetteer)
     postcode = area.code if area else None
+    return _match(site, place, postcode, _is_exact(candidate, query), confidence, query.lang, gazetteer)
+
+
+def describe_place(place: Place, is_exact: bool, confidence: float, lang: str | None, gazetteer: Gazetteer) -> Match:
+    """A place that was found by its position."""
+    return _match(place, place, None, is_exact, confidence, lang, gazetteer)
+
+
+def _match(
+    site: Place | PostalArea,
+    place: Place | None,
+    postcode: str | None,
+    is_exact: bool,
+    confidence: float,
+    lang: str | None,
+    gazetteer: Gazetteer,
+) -> Match:
+    names = _names(place, site, lang, gazetteer)
     if isinstance(site, Place):
-        layer, key, radius_km = site.placetype, _public_key(site), place_radius_km(site)
+        layer, key, radius_km = site.layer, _public_key(site), place_radius_km(site)
     else:
-        layer, key, radius_km = POSTALCODE, f"{site.country}-{site.key}", postcode_radius_km(site, place)
+        key = str(site.source_id or f"{site.country}-{site.key}")
+        layer, radius_km = POSTALCODE, postcode_radius_km(site, place)
     name = names.get(layer) or postcode or ""
     wider = names.get(LOCALITY), names.get(REGION), names.get(COUNTRY)
     return Match(
@@ -35,7 +53,7 @@ def describe(candidate: Candidate, confidence: float, query: Query, gazetteer: G
         name=name,
         label=", ".join(dict.fromkeys(filter(None, (name, *wider)))),
         layer=layer,
-        match="exact" if _is_exact(candidate, query) else "fallback",
+        match="exact" if is_exact else "fallback",
         confidence=round(confidence, _CONFIDENCE_DECIMALS),
         uncertainty_m=round(radius_km * 1000 / _UNCERTAINTY_STEP_M) * _UNCERTAINTY_STEP_M,
         country_code=site.country,
@@ -55,19 +73,18 @@ def _finer_of(town: Place, area: PostalArea) -> Place | PostalArea:
 
 
 def _names(place: Place | None, site: Place | PostalArea, lang: str | None, gazetteer: Gazetteer) -> dict[str, str]:
-    """The names of the place and of the areas around it, by placetype."""
+    """The names of the place and of the areas around it, by layer."""
     inner = place or site
     # A city may span counties, so the postcode's comes first. Regions go by the town, as postal ones may be missing.
     area_ids = (
         site.county_id or inner.county_id,
         inner.region_id or site.region_id,
         gazetteer.country_ids.get(site.country),
+        place.town_id if place else None,
     )
     lineage = [found for found in (*map(gazetteer.place, area_ids), place) if found]
     language = lang.replace("_", "-").partition("-")[0].lower() if lang else None
-    return {
-        found.placetype: (language and gazetteer.translation(found.id, language)) or found.name for found in lineage
-    }
+    return {found.layer: (language and gazetteer.translation(found.id, language)) or found.name for found in lineage}
 
 
 def _public_key(place: Place) -> str:

@@ -56,14 +56,16 @@ class CandidateMaker:
         self._tagged = [phrase for phrase in clues.hits if not phrase.is_doubtful]
         self._names_a_town = any(phrase.role <= Role.TOWN and clues.hits[phrase] for phrase in self._tagged)
         self._has_postcode = any(span.tag == "postcode" for span in self._query.spans)
+        self._unplaced_posteriors = {code: anchor.posterior for anchor in clues.anchors for code in anchor.unplaced}
         self._country_odds, self._unlikely_country = _parsed_country_terms(self._query)
 
     def candidates(self) -> list[Candidate]:
         """Best first."""
         allowed = self._query.countries
-        made = [
-            self._postcode(anchor) for anchor in self._clues.anchors if not allowed or anchor.area.country in allowed
-        ]
+        anchors = [anchor for anchor in self._clues.anchors if not allowed or anchor.area.country in allowed]
+        # A full code's district is no rival to it.
+        districts = {anchor.area.code.partition(" ")[0] for anchor in anchors if anchor.area.is_full}
+        made = [self._postcode(anchor) for anchor in anchors if anchor.area.key not in districts]
         for phrase, hits in self._clues.hits.items():
             rivals = [other for other in self._tagged if not other.overlaps(phrase)]
             for hit in hits:
@@ -162,6 +164,8 @@ class CandidateMaker:
             self._add_containment(terms, site, phrase)
         if anchors := clues.anchors_by_country.get(country):
             terms["country_posterior"] = anchors[0].posterior
+        elif country in self._unplaced_posteriors:
+            terms["country_posterior"] = self._unplaced_posteriors[country]
         if self._country_odds and "in_country" not in terms:
             terms["parsed_country"] = self._country_odds.get(country, self._unlikely_country)
         if country == query.country_hint:
@@ -173,7 +177,9 @@ class CandidateMaker:
         clues = self._clues
         used = [phrase] if phrase else []
         country_id = clues.gazetteer.country_ids.get(site.country)
-        for term, area_id in (("in_country", country_id), ("in_region", site.region_id), ("in_county", site.county_id)):
+        macroregion_id = clues.gazetteer.macroregion_ids.get(site.region_id)
+        regions = ("in_region", site.region_id), ("in_region", macroregion_id)
+        for term, area_id in (("in_country", country_id), *regions, ("in_county", site.county_id)):
             naming = [other for other, _ in clues.areas.get(area_id, ()) if not any(map(other.overlaps, used))]
             if naming:
                 best = max(naming, key=_context_strength)

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from model_store.text.folding import FOLDING_VERSION
 from resolver.errors import GazetteerError
 from resolver.records import Place, Postcode
-from resolver.store.schema import FORMAT_VERSION
+from resolver.store.schema import VERSIONS
 
 PACK_FOLDER = Path(__file__).parent / "data"
 
@@ -26,7 +25,9 @@ def embedded_gazetteer() -> Path:
     # Unlike Path.exists, this is also quiet about a folder that we may not enter, which the child explains.
     if not os.path.exists(path):  # noqa: PTH110
         command = [sys.executable, "-P", "-m", "resolver.unpack", str(PACK_FOLDER), str(path)]
-        child = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+        # SQLite sorts in temporary files, and a container may have no other folder to write to.
+        environment = {"SQLITE_TMPDIR": str(cache), **os.environ}
+        child = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, env=environment)
         if child.returncode:
             stopped = f"Unpacking the gazetteer stopped with status {child.returncode}. Start again to retry."
             raise GazetteerError(child.stdout.strip() or stopped)
@@ -41,7 +42,7 @@ def read_places() -> Iterator[Place]:
 
 
 def read_postcodes() -> Iterator[Postcode]:
-    """The embedded postcode rows."""
+    """The embedded postcode rows, without the full British and Canadian codes."""
     from resolver import packed
 
     return packed.read_postcodes(PACK_FOLDER)
@@ -49,7 +50,7 @@ def read_postcodes() -> Iterator[Postcode]:
 
 def _checksum(folder: Path) -> str:
     """Covers all that decides the unpacked file's contents."""
-    checksum = hashlib.sha256(f"{FORMAT_VERSION} {FOLDING_VERSION}".encode())
+    checksum = hashlib.sha256(repr(VERSIONS).encode())
     for path in sorted(folder.glob("*.parquet")):
         try:
             with path.open("rb") as file:

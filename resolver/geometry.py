@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 EARTH_DIAMETER_KM = 12742
 KM_PER_DEGREE = 111.2
 
@@ -27,6 +29,18 @@ def km_between(a: Located, b: Located) -> float:
     east = math.sin(math.radians(b.lon - a.lon) / 2)
     haversine = north * north + math.cos(math.radians(a.lat)) * math.cos(math.radians(b.lat)) * east * east
     return EARTH_DIAMETER_KM * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+def km_to_each(origin: Located, lats: np.ndarray, lons: np.ndarray) -> np.ndarray:
+    """`km_between` for arrays."""
+    north = np.sin(np.radians(lats - origin.lat) / 2)
+    east = np.sin(np.radians(lons - origin.lon) / 2)
+    haversine = north * north + math.cos(math.radians(origin.lat)) * np.cos(np.radians(lats)) * east * east
+    return EARTH_DIAMETER_KM * np.arcsin(np.sqrt(haversine.clip(0, 1)))
+
+
+def is_on_earth(lat: float, lon: float) -> bool:
+    return abs(lat) <= 90 and abs(lon) <= 180
 
 
 def median_point(points: Sequence[Located]) -> Point:

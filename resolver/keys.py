@@ -1,9 +1,12 @@
-"""Search keys: one string for all the usual spellings of a name. Changing them changes the gazetteer's format."""
+"""Search keys: one string for all the usual spellings of a name."""
 
 import re
 from collections.abc import Sequence
 
 from model_store.text.folding import fold_words
+
+# Gazetteers store these keys. Raise this whenever a name's or a postcode's keys change, and they are indexed again.
+KEYS_VERSION = 1
 
 _ABBREVIATIONS = {
     "st": "saint",

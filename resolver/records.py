@@ -6,9 +6,25 @@ COUNTRY = "country"
 REGION = "region"
 COUNTY = "county"
 LOCALITY = "locality"
+NEIGHBOURHOOD = "neighbourhood"
 POSTALCODE = "postalcode"
 
 GEONAMES = "geonames"
+WHOSONFIRST = "whosonfirst"
+
+# The Who's On First placetypes that are kept, and the one of our four that each is ranked as.
+RANKED_AS = {
+    COUNTRY: COUNTRY,
+    "dependency": COUNTRY,
+    "macroregion": REGION,
+    REGION: REGION,
+    COUNTY: COUNTY,
+    "localadmin": LOCALITY,
+    LOCALITY: LOCALITY,
+    "borough": LOCALITY,
+    "macrohood": LOCALITY,
+    NEIGHBOURHOOD: LOCALITY,
+}
 
 
 class Name(NamedTuple):
@@ -20,7 +36,10 @@ class Name(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A country, region, county or town. A town known only from postcode rows has a negative id."""
+    """A country, region, county or town. A town known only from postcode rows has a negative id.
+
+    A neighbourhood is a town with the `town_id` of the town around it. A region's `region_id` is its macroregion.
+    """
 
     id: int
     placetype: str
@@ -33,12 +52,17 @@ class Place(NamedTuple):
     county_id: int | None = None
     radius_km: int | None = None
     source: str = GEONAMES
+    town_id: int | None = None
     names: tuple[Name, ...] = ()
     codes: tuple[str, ...] = ()
 
     @property
     def is_postal_town(self) -> bool:
         return self.id < 0
+
+    @property
+    def layer(self) -> str:
+        return NEIGHBOURHOOD if self.town_id else self.placetype
 
 
 class Postcode(NamedTuple):
@@ -53,3 +77,11 @@ class Postcode(NamedTuple):
     county_id: int | None = None
     town_id: int | None = None
     source: str = GEONAMES
+    source_id: int | None = None
+
+
+class Source(NamedTuple):
+    """Where some of a gazetteer's data came from, and on what terms."""
+
+    name: str
+    licence: str

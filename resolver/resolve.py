@@ -7,9 +7,11 @@ from resolver.anchors import find_anchors
 from resolver.answers import describe
 from resolver.candidates import Candidate, CandidateMaker
 from resolver.clues import Clues
+from resolver.geometry import Point
 from resolver.match import Match
 from resolver.phrases import loose_phrases, tagged_phrases
 from resolver.query import Query
+from resolver.reverse import Nearby, ReverseGeocoder
 from resolver.selection import select
 from resolver.store.gazetteer import Gazetteer
 from resolver.weights import WEIGHTS
@@ -23,6 +25,7 @@ class Resolver:
 
     def __init__(self, path: Path) -> None:
         self._gazetteer = Gazetteer(path)
+        self._reverse = ReverseGeocoder(self._gazetteer)
         self.country_codes = frozenset(self._gazetteer.country_ids)
 
     def resolve(self, queries: Sequence[Query]) -> list[list[Match]]:
@@ -31,6 +34,12 @@ class Resolver:
             [describe(*chosen, query, self._gazetteer) for chosen in select(self.candidates(query), query.limit)]
             for query in queries
         ]
+
+    def reverse(
+        self, lat: float, lon: float, limit: int = 5, countries: frozenset[str] = frozenset(), lang: str | None = None
+    ) -> list[Nearby]:
+        """The places that contain a point, then the towns nearest to it."""
+        return self._reverse.find(Point(lat, lon), limit, countries, lang)
 
     def candidates(self, query: Query) -> list[Candidate]:
         """Every candidate with its terms, best first. Loose readings are tried only when the parser's falls short."""

@@ -4,6 +4,7 @@ It reports progress on stderr. On failure it prints the reason on stdout.
 """
 
 import gc
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,11 +12,13 @@ from filelock import AcquireReturnProxy, BaseFileLock, FileLock, Timeout
 
 from resolver import packed
 from resolver.errors import GazetteerError
-from resolver.progress import report
-from resolver.store.writer import PARTIAL_SUFFIX, WriteError, write_gazetteer
+from resolver.progress import counted, report
+from resolver.sources.licences import EMBEDDED_SOURCES
+from resolver.store.replacing import PARTIAL_SUFFIX, WriteError, replacing
+from resolver.store.writer import new_gazetteer
 
 _LOCK_FILE = "unpack.lock"
-_ADVICE = "Set WAYPOST_CACHE_DIR to a writable folder with 600 MB free."
+_ADVICE = "Set WAYPOST_CACHE_DIR to a writable folder with 800 MB free."
 
 
 def unpack(folder: Path, out: Path) -> None:
@@ -26,9 +29,13 @@ def unpack(folder: Path, out: Path) -> None:
             if out.exists():
                 return
             for leftover in out.parent.glob(f"gazetteer-*{PARTIAL_SUFFIX}"):
-                leftover.unlink()
+                shutil.rmtree(leftover, ignore_errors=True)
             report(f"unpacking into {out.parent}, this once")
-            write_gazetteer(out, packed.read_places(folder), packed.read_postcodes(folder), report)
+            with replacing(out) as successor, new_gazetteer(successor) as writer:
+                writer.add_places(counted(packed.read_places(folder), "writing places"))
+                writer.add_postcodes(counted(packed.read_postcodes(folder), "writing postcodes"))
+                writer.add_sectors(packed.read_sectors(folder))
+                writer.add_provenance(EMBEDDED_SOURCES, {})
             report("unpacked")
     except OSError as error:
         raise GazetteerError(f"Cannot write to {out.parent}: {error.strerror}. {_ADVICE}") from error

@@ -4,30 +4,28 @@ The postal files number areas in their own way, so each postal area becomes the 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 
 from resolver.importing.town_finder import TownFinder
 from resolver.records import Name, Place, Postcode
-from resolver.sources import geonames
-from resolver.sources.geonames import PostalRow
+from resolver.sources.geonames import AreaRow, PostalRow
 
 # The share of a postal area's towns that must lie in one area for the two to be the same.
 _MAJORITY = 2 / 3
-_NORTH_POLE_LAT = 90
 
 # A postal area's path ("DE.SN"), name and code.
 _PostalArea = tuple[str, str, str]
 
 
-def import_postcodes(folder: Path, places: list[Place]) -> tuple[list[Place], list[Postcode]]:
+def import_postcodes(
+    postal_rows: Iterable[PostalRow], places: list[Place], areas: Iterable[AreaRow]
+) -> tuple[list[Place], list[Postcode]]:
     """The places, with the names and codes that the post gives their areas, and the postcodes."""
-    rows = [row for row in dict.fromkeys(geonames.read_postal_rows(folder)) if abs(row.lat) < _NORTH_POLE_LAT]
+    rows = list(dict.fromkeys(postal_rows))
     known_ids = {place.id for place in places}
-    areas = geonames.read_areas(folder) if geonames.has_towns(folder) else ()
     ids_by_path = {area.path: area.id for area in areas if area.id in known_ids}
     area_ids = _join_areas(rows, TownFinder(places), ids_by_path)
-    postcodes = [_postcode(row, area_ids.get(_region(row)), area_ids.get(_county(row))) for row in rows]
+    postcodes = [as_postcode(row, area_ids.get(_region(row)), area_ids.get(_county(row))) for row in rows]
 
     postal_areas: dict[int, list[_PostalArea]] = defaultdict(list)
     for area, area_id in area_ids.items():
@@ -43,7 +41,7 @@ def _county(row: PostalRow) -> _PostalArea:
     return f"{row.country}.{row.admin1}.{row.admin2}", row.admin2_name, row.admin2
 
 
-def _postcode(row: PostalRow, region_id: int | None = None, county_id: int | None = None) -> Postcode:
+def as_postcode(row: PostalRow, region_id: int | None = None, county_id: int | None = None) -> Postcode:
     return Postcode(row.country, row.code, _place_name(row), row.lat, row.lon, region_id, county_id)
 
 
@@ -60,7 +58,7 @@ def _join_areas(rows: list[PostalRow], finder: TownFinder, ids_by_path: Mapping[
     votes: dict[_PostalArea, Counter[int | None]] = defaultdict(Counter)
     for row in {(_county(row), row.admin1_name, row.place_name): row for row in rows}.values():
         region_votes, county_votes = votes[_region(row)], votes[_county(row)]
-        if town := finder.find(_postcode(row)):
+        if town := finder.find(as_postcode(row)):
             region_votes[town.region_id] += 1
             county_votes[town.county_id] += 1
     winners = {area: _winner(tally, ids_by_path.get(area[0])) for area, tally in votes.items() if area[1]}

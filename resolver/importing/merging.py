@@ -1,31 +1,23 @@
-"""Lays one source over another, country by country and layer by layer."""
+"""Joins what several records say of one place."""
 
 from collections.abc import Iterable
 
-from resolver.records import COUNTRY, LOCALITY, Name, Place, Postcode
+from resolver.records import Name, Place
 
 
-def replace_places(old: list[Place], new: list[Place]) -> list[Place]:
-    """The new places, and the old ones of the countries and layers that they leave out. Countries come first.
-
-    A place in both keeps its old names and codes. An area that both have keeps its old point too,
-    since a source with few towns would misplace it.
-    """
-    covered = {(place.country, place.placetype) for place in new}
-    earlier = {place.id: place for place in old}
-    merged = {place.id: place for place in old if (place.country, place.placetype) not in covered}
-    for place in new:
-        before = earlier.get(place.id)
-        if before and place.placetype == before.placetype != LOCALITY:
-            place = before._replace(name=place.name)
-        merged[place.id] = with_names(place, before.names, before.codes) if before else place
-    return sorted(merged.values(), key=lambda place: place.placetype != COUNTRY)
-
-
-def replace_postcodes(old: Iterable[Postcode], new: list[Postcode]) -> list[Postcode]:
-    """The new postcodes, and the old ones of other countries."""
-    covered = {row.country for row in new}
-    return [row for row in old if row.country not in covered] + new
+def inheriting(place: Place, lesser: Place) -> Place:
+    """The place with the names, codes and facts that only its lesser twin has."""
+    texts = {place.name, *(name.text for name in place.names)}
+    languages = {None, *(name.language for name in place.names if name.preferred)}
+    offered = dict.fromkeys([Name(lesser.name, preferred=True), *lesser.names])
+    return place._replace(
+        population=place.population or lesser.population,
+        radius_km=place.radius_km or lesser.radius_km,
+        region_id=place.region_id or lesser.region_id,
+        county_id=place.county_id or lesser.county_id,
+        names=(*place.names, *(name for name in offered if name.text not in texts or name.language not in languages)),
+        codes=tuple(dict.fromkeys([*place.codes, *lesser.codes])),
+    )
 
 
 def with_names(place: Place, names: Iterable[Name], codes: Iterable[str]) -> Place:

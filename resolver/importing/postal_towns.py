@@ -1,6 +1,7 @@
 """Gives every postcode row a town, making towns of the place names that no source knows otherwise."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from resolver.geometry import km_between, median_point
 from resolver.importing.town_finder import TownFinder, town_name
@@ -11,8 +12,10 @@ from resolver.records import LOCALITY, Place, Postcode
 _SAME_TOWN_KM = 20
 
 
-def link_towns(places: list[Place], postcodes: list[Postcode]) -> tuple[list[Place], list[Postcode]]:
-    """The places followed by the new postal towns, and the sorted postcodes with their `town_id`."""
+def link_towns(
+    places: list[Place], postcodes: Iterable[Postcode], lowest_id: int = 0
+) -> tuple[list[Place], list[Postcode]]:
+    """The places and then new postal towns, with ids below `lowest_id`; and the sorted postcodes with their towns."""
     finder = TownFinder(places)
     linked: list[Postcode] = []
     postal_names: dict[int, set[str]] = defaultdict(set)
@@ -28,8 +31,7 @@ def link_towns(places: list[Place], postcodes: list[Postcode]) -> tuple[list[Pla
 
     places = [_preferring(place, postal_names[place.id]) if place.id in postal_names else place for place in places]
     groups = _group_by_town(unknown)
-    first_id = min([0, *(place.id for place in places)]) - len(groups)
-    for town_id, rows in enumerate(groups, first_id):
+    for town_id, rows in enumerate(groups, lowest_id - len(groups)):
         places.append(_postal_town(town_id, rows))
         linked += [row._replace(town_id=town_id) for row in rows]
     return places, sorted(linked, key=_postal_order)

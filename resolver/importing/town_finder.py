@@ -23,6 +23,21 @@ def town_name(place_name: str) -> str:
     return _DELIVERY_SUFFIX.sub("", place_name)
 
 
+def town_keys(town: Place) -> set[str]:
+    """The keys by which a postcode row may name a town."""
+    return set(map(name_key, {town.name, without_qualifier(town.name), *(name.text for name in town.names)})) - {""}
+
+
+def readings(country: str, place_name: str) -> list[str]:
+    """The town names that a row's place name may hold, the fullest first."""
+    name = town_name(place_name)
+    found = [name, without_qualifier(name)]
+    if country in _APPEND_DISTRICTS:
+        words = found[-1].split()
+        found += [" ".join(words[:count]) for count in range(len(words) - 1, 0, -1)]
+    return list(dict.fromkeys(found))
+
+
 class TownFinder:
     """Towns by country and name."""
 
@@ -32,20 +47,14 @@ class TownFinder:
         for town in places:
             if town.placetype == LOCALITY:
                 main_key = name_key(town.name)
-                others = [without_qualifier(town.name), *(name.text for name in town.names)]
-                for key in {main_key, *map(name_key, others)} - {""}:
+                for key in town_keys(town):
                     self._towns[town.country, key].append((key != main_key, town))
 
     def find(self, row: Postcode) -> Place | None:
-        """The nearby town that fits the row best: in its region, by its main name, by most of the row's name."""
-        name = town_name(row.place_name)
-        readings = [name, without_qualifier(name)]
-        if row.country in _APPEND_DISTRICTS:
-            words = readings[-1].split()
-            readings += [" ".join(words[:count]) for count in range(len(words) - 1, 0, -1)]
+        """The nearby town that fits best: in the row's region, no neighbourhood, by its main name, by most words."""
         rivals = [
-            (town.region_id != row.region_id, by_other_name, shortening, km, town.id, town)
-            for shortening, reading in enumerate(dict.fromkeys(readings))
+            (town.region_id != row.region_id, bool(town.town_id), by_other_name, shortening, km, town.id, town)
+            for shortening, reading in enumerate(readings(row.country, row.place_name))
             for by_other_name, town in self._towns.get((row.country, self._key(reading)), ())
             if (km := km_between(town, row)) <= (_OTHER_NAME_REACH_KM if by_other_name else _REACH_KM)
         ]

@@ -14,7 +14,7 @@ from resolver.errors import GazetteerError
 Row = TypeVar("Row")
 
 _SUFFIX = r"(\.csv)?\.(txt|txt\.xz|zip)"
-_UNREADABLE = (OSError, EOFError, UnicodeDecodeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+UNREADABLE = (OSError, EOFError, UnicodeDecodeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 def find_files(folder: Path, stem_pattern: str) -> list[Path]:
@@ -41,7 +41,7 @@ def read_rows(path: Path, convert: Callable[[list[str]], Row]) -> Iterator[Row]:
                     raise GazetteerError(f"{path}, line {number}, is not in the layout of that file.") from error
                 is_empty = False
                 yield row
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         raise GazetteerError(f"Cannot read {path}: {error}.") from error
     if is_empty:
         raise GazetteerError(f"{path} has no rows.")

@@ -1,14 +1,18 @@
 """Readers of GeoNames' dump and postal files."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from resolver.errors import GazetteerError
+from resolver.geometry import is_on_earth
 from resolver.sources.files import find_files, read_rows
 
+_POLE_LAT = 90
 _TOWN_FILES = r"cities\d+"
 _POSTAL_FILES = r"(postal-)?(allCountries|[A-Z]{2})"
+_FULL_POSTAL_FILES = r"(postal-)?[A-Z]{2}[_-]full"
 
 
 class CountryRow(NamedTuple):
@@ -73,10 +77,15 @@ def read_towns(folder: Path) -> Iterator[TownRow]:
         yield from read_rows(path, _town)
 
 
-def read_postal_rows(folder: Path) -> Iterator[PostalRow]:
-    """The rows of allCountries and of single countries' files that have a point."""
-    for path in find_files(folder, _POSTAL_FILES):
-        yield from filter(None, read_rows(path, _postal_row))
+def read_postal_rows(folder: Path, skipped: Counter[str], full: bool = False) -> Iterator[PostalRow]:
+    """The rows of allCountries and of single countries' files, or else those of the files of `full` codes."""
+    for path in find_files(folder, _FULL_POSTAL_FILES if full else _POSTAL_FILES):
+        for row in read_rows(path, _postal_row):
+            # Canada's H0H is Santa's, at the pole.
+            if row and (row.lat or row.lon) and abs(row.lat) < _POLE_LAT:
+                yield row
+            else:
+                skipped["postcode row without a point"] += 1
 
 
 def _required(folder: Path, stem: str) -> Path:
@@ -87,7 +96,7 @@ def _required(folder: Path, stem: str) -> Path:
 
 def _town(row: list[str]) -> TownRow:
     other_names = [name.strip() for name in row[3].split(",") if name.strip()]
-    lat, lon = float(row[4]), float(row[5])
+    lat, lon = _point(row[4], row[5])
     return TownRow(int(row[0]), row[1], other_names, lat, lon, row[8], row[10], row[11], int(row[14] or 0))
 
 
@@ -96,4 +105,11 @@ def _postal_row(row: list[str]) -> PostalRow | None:
         raise ValueError("not a country code")
     if not row[9] or not row[10]:
         return None
-    return PostalRow(row[0], row[1], row[2], row[3], row[4], row[5], row[6], float(row[9]), float(row[10]))
+    return PostalRow(row[0], row[1], row[2], row[3], row[4], row[5], row[6], *_point(row[9], row[10]))
+
+
+def _point(lat: str, lon: str) -> tuple[float, float]:
+    point = float(lat), float(lon)
+    if not is_on_earth(*point):
+        raise ValueError("not a latitude and longitude")
+    return point

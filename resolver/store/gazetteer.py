@@ -6,13 +6,14 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, literal_column, select
+from sqlalchemy import ColumnElement, Select, bindparam, select
 
 from resolver.geometry import KM_PER_DEGREE, Located
-from resolver.records import COUNTRY, Place
+from resolver.records import COUNTRY, Place, Postcode
+from resolver.sectors import Sector, sector_prefix
 from resolver.store import schema
 from resolver.store.opening import damaged, open_gazetteer
-from resolver.store.schema import name_keys, names, place_facts, postcode_towns, postcodes, spr, to_sql
+from resolver.store.schema import PLACES, name_keys, names, place_facts, postcode_towns, postcodes, spr, to_sql
 
 # A look-up gives at most this many places of one name, the most populous first.
 MAX_NAMESAKES = 20
@@ -29,7 +30,7 @@ class Hit(NamedTuple):
 
 
 class PostalArea(NamedTuple):
-    """One country's postcode. `town_id` is its main town."""
+    """One country's postcode. `town_id` is its main town. A full code ("SW1A 2AA") covers a street or so."""
 
     key: str
     country: str
@@ -42,6 +43,13 @@ class PostalArea(NamedTuple):
     town_id: int | None
     town_count: int
     source: str
+    source_id: int | None = None
+    is_full: bool = False
+
+
+def _full_area(key: str, row: Postcode) -> PostalArea:
+    where = row.lat, row.lon, 0, row.region_id, row.county_id, row.town_id
+    return PostalArea(key, row.country, row.code, *where, 1, row.source, row.source_id, is_full=True)
 
 
 def _limited(statement: Select[Any], count: int) -> str:
@@ -49,18 +57,13 @@ def _limited(statement: Select[Any], count: int) -> str:
 
 
 def _named(*conditions: ColumnElement[bool]) -> str:
-    statement = _PLACES.add_columns(name_keys.c.naming).join(name_keys, name_keys.c.id == spr.c.id)
+    statement = PLACES.add_columns(name_keys.c.naming).join(name_keys, name_keys.c.id == spr.c.id)
     matching = statement.where(name_keys.c.key == bindparam("key"), *conditions)
     return _limited(matching.order_by(name_keys.c.minus_population), MAX_NAMESAKES)
 
 
-_PLACES = select(
-    *spr.c["id", "placetype", "name", "country", "latitude", "longitude"],
-    *place_facts.c["population", "region_id", "county_id", "radius_km"],
-    spr.c.repo,
-).join_from(spr, place_facts, spr.c.id == place_facts.c.id)
 _IN_COUNTRY = name_keys.c.country == bindparam("country")
-_PLACE = to_sql(_PLACES.where(spr.c.id == bindparam("id")))
+_PLACE = to_sql(PLACES.where(spr.c.id == bindparam("id")))
 _NAMED = _named()
 _NAMED_IN_COUNTRY = _named(_IN_COUNTRY)
 _NAMED_IN_AREA = _named(_IN_COUNTRY, bindparam("id").in_([place_facts.c.region_id, place_facts.c.county_id]))
@@ -68,17 +71,21 @@ _NAMED_IN_BOX = _named(
     spr.c.latitude.between(bindparam("south"), bindparam("north")),
     spr.c.longitude.between(bindparam("west"), bindparam("east")),
 )
-_POSTCODE = to_sql(select(postcodes).where(postcodes.c.key == bindparam("key")))
+_POSTCODE = to_sql(select(postcodes).where(postcodes.c.key == bindparam("key"), postcodes.c.latitude.is_not(None)))
+_UNPLACED = to_sql(
+    select(postcodes.c.country).where(postcodes.c.key == bindparam("key"), postcodes.c.latitude.is_(None))
+)
+_SECTORS = to_sql(select(schema.postcode_sectors).where(schema.postcode_sectors.c.prefix == bindparam("prefix")))
 _OF_POSTCODE = (postcode_towns.c.key == bindparam("key")) & (postcode_towns.c.country == bindparam("country"))
 _POSTCODE_TOWNS = _limited(
-    _PLACES.join(postcode_towns, postcode_towns.c.town_id == spr.c.id).where(_OF_POSTCODE), _MAX_POSTCODE_TOWNS
+    PLACES.join(postcode_towns, postcode_towns.c.town_id == spr.c.id).where(_OF_POSTCODE), _MAX_POSTCODE_TOWNS
 )
 _SERVES = to_sql(select(postcode_towns.c.town_id).where(_OF_POSTCODE, postcode_towns.c.town_id == bindparam("id")))
 _TRANSLATION = to_sql(
     select(names.c.name).where(
         names.c.id == bindparam("id"),
         names.c.language == bindparam("language"),
-        names.c.privateuse == literal_column(repr(schema.PREFERRED)),
+        names.c.privateuse == schema.constant(schema.PREFERRED),
     )
 )
 
@@ -93,12 +100,22 @@ class Gazetteer:
         self.named = lru_cache(_CACHE_ENTRIES)(self._named)
         self.place = lru_cache(_CACHE_ENTRIES)(self._place)
         self.postal_areas = lru_cache(_CACHE_ENTRIES)(self._postal_areas)
+        self.unplaced_countries = lru_cache(_CACHE_ENTRIES)(self._unplaced_countries)
         self.translation = lru_cache(_CACHE_ENTRIES)(self._translation)
-        self.country_ids: dict[str, int | None] = dict(self._rows(to_sql(select(schema.countries))))
+        self.country_ids: dict[str, int | None] = dict(self.rows(to_sql(select(schema.countries))))
+        # By the id of a region, that of the wider one around it.
+        self.macroregion_ids: dict[int | None, int] = dict(self.rows(to_sql(select(schema.macroregions))))
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
+
+    def rows(self, statement: str, **parameters: object) -> list[Any]:
+        try:
+            with self._lock:
+                return self._database.execute(statement, parameters).fetchall()
+        except sqlite3.Error:
+            raise damaged(self._path) from None
 
     def named_in_country(self, key: str, country: str) -> tuple[Hit, ...]:
         return self._hits(_NAMED_IN_COUNTRY, key=key, country=country)
@@ -117,31 +134,32 @@ class Gazetteer:
         """Whether the post lists the town under this code."""
         if area.town_id == town.id:
             return True
-        return area.town_count > 1 and bool(self._rows(_SERVES, key=area.key, country=area.country, id=town.id))
+        return area.town_count > 1 and bool(self.rows(_SERVES, key=area.key, country=area.country, id=town.id))
 
     def towns_of(self, area: PostalArea) -> list[Place]:
         if area.town_count > 1:
-            return [Place(*row) for row in self._rows(_POSTCODE_TOWNS, key=area.key, country=area.country)]
+            return [Place(*row) for row in self.rows(_POSTCODE_TOWNS, key=area.key, country=area.country)]
         return list(filter(None, [self.place(area.town_id)]))
 
     def _named(self, key: str) -> tuple[Hit, ...]:
         return self._hits(_NAMED, key=key)
 
     def _place(self, place_id: int | None) -> Place | None:
-        return next((Place(*row) for row in self._rows(_PLACE, id=place_id)), None)
+        return next((Place(*row) for row in self.rows(_PLACE, id=place_id)), None)
 
     def _postal_areas(self, key: str) -> tuple[PostalArea, ...]:
-        return tuple(map(PostalArea._make, self._rows(_POSTCODE, key=key)))
+        areas = [PostalArea(*row) for row in self.rows(_POSTCODE, key=key)]
+        if not key.isdigit():
+            found = [Sector(*row).find(key) for row in self.rows(_SECTORS, prefix=sector_prefix(key))]
+            areas += [_full_area(key, code) for code in found if code]
+        return tuple(areas)
+
+    def _unplaced_countries(self, key: str) -> tuple[str, ...]:
+        """The countries that have this postcode, but no point for it."""
+        return tuple([country for (country,) in self.rows(_UNPLACED, key=key)])
 
     def _translation(self, place_id: int, language: str) -> str | None:
-        return next((name for (name,) in self._rows(_TRANSLATION, id=place_id, language=language)), None)
+        return next((name for (name,) in self.rows(_TRANSLATION, id=place_id, language=language)), None)
 
     def _hits(self, statement: str, **parameters: object) -> tuple[Hit, ...]:
-        return tuple([Hit(Place(*row[:-1]), row[-1]) for row in self._rows(statement, **parameters)])
-
-    def _rows(self, statement: str, **parameters: object) -> list[Any]:
-        try:
-            with self._lock:
-                return self._database.execute(statement, parameters).fetchall()
-        except sqlite3.Error:
-            raise damaged(self._path) from None
+        return tuple([Hit(Place(*row[:-1]), row[-1]) for row in self.rows(statement, **parameters)])

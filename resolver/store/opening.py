@@ -1,29 +1,34 @@
 """Opens a gazetteer read-only, after quick checks that say what is wrong with it."""
 
+import shlex
 import sqlite3
 from pathlib import Path
 
 from sqlalchemy import column, select, table
 
-from model_store.text.folding import FOLDING_VERSION
 from resolver.errors import GazetteerError
 from resolver.store import schema
 
-_SQLITE_HEADER = b"SQLite format 3\0"
+SQLITE_HEADER = b"SQLite format 3\0"
+
 _TABLES = schema.to_sql(select(table("sqlite_master", column("name"))))
+_VERSIONS = f"SELECT * FROM {schema.versions.name}"
 _PAGE_CACHE = "PRAGMA cache_size = -16384"
 _REBUILD = "Build it again with `waypost gazetteer build`; if it is in Waypost's cache folder, just delete it."
 
 
-def open_gazetteer(path: Path) -> sqlite3.Connection:
-    """A connection that any thread may use."""
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    """A connection that any thread may use. Our files are replaced and never changed, so it takes no locks."""
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
+
+
+def open_gazetteer(path: Path, for_search: bool = True) -> sqlite3.Connection:
+    """A checked connection. Only `for_search` must the search tables be this release's."""
     size = _checked_size(path)
     try:
-        # Builds replace the file and never change it, so SQLite can skip its locks.
-        address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-        database = sqlite3.connect(address, uri=True, check_same_thread=False)
+        database = connect_read_only(path)
         try:
-            _check_contents(database, path, size)
+            _check_contents(database, path, size, for_search)
             database.execute(_PAGE_CACHE)
         except BaseException:
             database.close()
@@ -41,31 +46,48 @@ def damaged(path: Path) -> GazetteerError:
 def _checked_size(path: Path) -> int:
     try:
         with path.open("rb") as file:
-            header = file.read(len(_SQLITE_HEADER))
+            header = file.read(len(SQLITE_HEADER))
         size = path.stat().st_size
     except FileNotFoundError as error:
         raise GazetteerError(f"The gazetteer {path} does not exist.") from error
     except OSError as error:
         raise GazetteerError(f"Cannot read the gazetteer {path}: {error.strerror}.") from error
-    if header != _SQLITE_HEADER:
+    if path.name.endswith(".db.bz2"):
+        raise _needs_building(path)
+    if header != SQLITE_HEADER:
         raise GazetteerError(f"The gazetteer {path} is {'not an SQLite file' if size else 'empty'}. {_REBUILD}")
     return size
 
 
-def _check_contents(database: sqlite3.Connection, path: Path, size: int) -> None:
+def _check_contents(database: sqlite3.Connection, path: Path, size: int, for_search: bool) -> None:
     [(pages,)], [(page_size,)] = database.execute("PRAGMA page_count"), database.execute("PRAGMA page_size")
     if size < pages * page_size:
         raise damaged(path)
     tables = {name for (name,) in database.execute(_TABLES)}
     if schema.versions.name not in tables:
-        is_wof = schema.spr.name in tables
-        kind = "a Who's On First file without Waypost's search tables" if is_wof else "not a Waypost gazetteer"
-        raise GazetteerError(f"{path} is {kind}. Use a file made by `waypost gazetteer build`.")
-    found = database.execute(schema.to_sql(select(schema.versions))).fetchone()
-    if found and found != (schema.FORMAT_VERSION, FOLDING_VERSION):
-        raise GazetteerError(
-            f"The gazetteer {path} has format version {found[0]} and folding version {found[1]}, "
-            f"but this Waypost needs {schema.FORMAT_VERSION} and {FOLDING_VERSION}. {_REBUILD}"
-        )
-    if not found or not tables.issuperset(schema.metadata.tables):
+        if schema.spr.name in tables:
+            raise _needs_building(path)
+        raise GazetteerError(f"{path} is not a Waypost gazetteer. Use a file made by `waypost gazetteer build`.")
+    found = database.execute(_VERSIONS).fetchone()
+    if not found:
         raise damaged(path)
+    if found[0] > schema.FORMAT_VERSION:
+        raise GazetteerError(
+            f"The gazetteer {path} has format version {found[0]}, but this Waypost reads up to "
+            f"{schema.FORMAT_VERSION}. Upgrade Waypost, or build the file again with this release."
+        )
+    if for_search and found != schema.VERSIONS:
+        raise GazetteerError(
+            f"Another release of Waypost made the search tables of {path}. "
+            f"Renew them with: waypost gazetteer reindex {shlex.quote(str(path))}"
+        )
+    needed = {name for name, kept in schema.metadata.tables.items() if for_search or kept not in schema.SEARCH_TABLES}
+    if not tables.issuperset(needed):
+        raise damaged(path)
+
+
+def _needs_building(path: Path) -> GazetteerError:
+    return GazetteerError(
+        f"{path} is a Who's On First file, which lacks Waypost's search tables. Build a gazetteer from it with: "
+        f"waypost gazetteer build --wof {shlex.quote(str(path))} --out gazetteer.sqlite"
+    )

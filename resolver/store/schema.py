@@ -1,10 +1,33 @@
 """The tables: Who's On First's, with only the indexes that we query, and our own."""
 
-from sqlalchemy import REAL, Boolean, ClauseElement, Column, Integer, MetaData, Table, Text
+from typing import Any
+
+from sqlalchemy import (
+    REAL,
+    Boolean,
+    ClauseElement,
+    Column,
+    ColumnElement,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    case,
+    literal_column,
+    select,
+)
 from sqlalchemy.dialects import sqlite
 
-# Raise this whenever the tables, or the keys in them, change.
+from model_store.text.folding import FOLDING_VERSION
+from resolver.keys import KEYS_VERSION
+from resolver.records import RANKED_AS
+
+# The layout of the data tables. Later releases must go on reading every earlier one.
 FORMAT_VERSION = 1
+# The layout of the search tables, which `reindex` derives afresh from the data tables.
+SEARCH_VERSION = 1
+VERSIONS = FORMAT_VERSION, SEARCH_VERSION, FOLDING_VERSION, KEYS_VERSION
 
 # How a search key names its place, best first.
 USUAL_NAME, OTHER_NAME, CODE = range(3)
@@ -42,7 +65,9 @@ ancestors = _wof_table("ancestors", Column("ancestor_id", Integer), Column("ance
 concordances = _wof_table("concordances", *_columns(Text, "other_id other_source"))
 geojson = _wof_table("geojson", *_columns(Text, "body source alt_label"), Column("is_alt", Boolean))
 
-versions = Table("waypost_versions", metadata, *_columns(Integer, "format folding"))
+versions = Table("waypost_versions", metadata, *_columns(Integer, "format search folding keys"))
+sources = Table("sources", metadata, Column("name", Text, primary_key=True), Column("licence", Text))
+skipped = Table("skipped", metadata, Column("reason", Text, primary_key=True), Column("count", Integer))
 
 # Every country with a place or a postcode, and its own place where it has one.
 countries = Table("countries", metadata, Column("code", Text, primary_key=True), Column("id", Integer))
@@ -52,7 +77,52 @@ place_facts = Table(
     "place_facts",
     metadata,
     Column("id", Integer, primary_key=True),
-    *_columns(Integer, "population region_id county_id radius_km"),
+    *_columns(Integer, "population region_id county_id radius_km town_id"),
+)
+macroregions = Table("macroregions", metadata, Column("region_id", Integer, primary_key=True), Column("id", Integer))
+
+# The polygons of places and postcodes as WKB, cut into pieces that are quick to test. `area` is the whole
+# polygon's, in square degrees. A secondary polygon is a municipality's, or that of another record of the same town.
+outlines = Table(
+    "outlines",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("place_id", Integer),
+    Column("postcode", Text),
+    Column("is_secondary", Boolean),
+    *_columns(REAL, "area west south east north"),
+    Column("piece", LargeBinary),
+)
+
+# A code that no source can place has no latitude and longitude.
+postcodes = Table(
+    "postcodes",
+    metadata,
+    *_columns(Text, "key country", primary_key=True),
+    Column("code", Text),
+    *_columns(REAL, "latitude longitude"),
+    *_columns(Integer, "radius_km region_id county_id town_id town_count"),
+    Column("source", Text),
+    Column("source_id", Integer),
+    sqlite_with_rowid=False,
+)
+
+# The towns of the postcodes that serve several.
+postcode_towns = Table(
+    "postcode_towns",
+    metadata,
+    *_columns(Text, "key country", primary_key=True),
+    Column("town_id", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# The millions of full British, Canadian and Dutch postcodes, in arrays: see `resolver.sectors`.
+postcode_sectors = Table(
+    "postcode_sectors",
+    metadata,
+    *_columns(Text, "prefix country", primary_key=True),
+    *_columns(Integer, "region_id county_id"),
+    Column("codes", LargeBinary),
 )
 
 # A key's places lie together, the most populous first.
@@ -66,25 +136,47 @@ name_keys = Table(
     sqlite_with_rowid=False,
 )
 
-postcodes = Table(
-    "postcodes",
+# The distinct keys, grouped for finding misspelt ones: see `near_names`.
+key_groups = Table(
+    "key_groups",
     metadata,
-    *_columns(Text, "key country", primary_key=True),
-    Column("code", Text),
-    *_columns(REAL, "latitude longitude"),
-    *_columns(Integer, "radius_km region_id county_id town_id town_count"),
-    Column("source", Text),
-    sqlite_with_rowid=False,
+    Column("id", Integer, primary_key=True),
+    Column("letters", LargeBinary),
+    Column("keys", Text),
 )
 
-# The towns of the postcodes that serve several.
-postcode_towns = Table(
-    "postcode_towns",
+# The boxes of towns and outlines, in blocks of neighbours: see `box_index`.
+box_blocks = Table(
+    "box_blocks",
     metadata,
-    *_columns(Text, "key country", primary_key=True),
-    Column("town_id", Integer, primary_key=True),
-    sqlite_with_rowid=False,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text),
+    *_columns(REAL, "west south east north"),
+    Column("members", LargeBinary),
 )
+
+SEARCH_TABLES = name_keys, key_groups, box_blocks
+
+
+def constant(value: str | int) -> ColumnElement[Any]:
+    """One of our own constants, written into the statement."""
+    return literal_column(repr(value))
+
+
+ranked_as = case(
+    {constant(placetype): constant(rank) for placetype, rank in RANKED_AS.items() if placetype != rank},
+    value=spr.c.placetype,
+    else_=spr.c.placetype,
+)
+# The fields of a Place, up to its names.
+PLACES = select(
+    spr.c.id,
+    ranked_as,
+    *spr.c["name", "country", "latitude", "longitude"],
+    *place_facts.c["population", "region_id", "county_id", "radius_km"],
+    spr.c.repo,
+    place_facts.c.town_id,
+).join_from(spr, place_facts, spr.c.id == place_facts.c.id)
 
 
 def to_sql(statement: ClauseElement, paramstyle: str = "named") -> str:

@@ -1,49 +1,80 @@
-"""Derives the search keys from a gazetteer's own places."""
+"""Derives the search tables from a gazetteer's own places."""
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Column, MetaData, Table, select
+from sqlalchemy.schema import CreateTable, DropTable
 
 from resolver.keys import name_key, spelling_keys, without_area_words, without_qualifier
+from resolver.progress import counted, report
 from resolver.records import COUNTY, LOCALITY, REGION
 from resolver.store import schema
+from resolver.store.box_index import index_boxes
+from resolver.store.near_names import index_near_names
 from resolver.store.schema import CODE, OTHER_NAME, USUAL_NAME, concordances, name_keys, names, place_facts, spr, to_sql
 
-_PLACES = select(spr.c.id, spr.c.placetype, spr.c.name, spr.c.country, place_facts.c.population).join_from(
-    spr, place_facts, spr.c.id == place_facts.c.id
+_PLACES = schema.PLACES.with_only_columns(
+    spr.c.id, schema.ranked_as, spr.c.name, spr.c.country, place_facts.c.population
+).order_by(spr.c.id)
+_NAMES = select(names.c.id, names.c.name, names.c.privateuse).order_by(names.c.id)
+_CODES = (
+    select(concordances.c.id, concordances.c.other_id)
+    .where(concordances.c.other_source == schema.constant(schema.CODE_SOURCE))
+    .order_by(concordances.c.id)
 )
-_NAMES = to_sql(select(names.c.name, names.c.privateuse).where(names.c.id == bindparam("id")))
-_CODES = select(concordances.c.id, concordances.c.other_id).where(concordances.c.other_source == bindparam("source"))
+# Sorting first is much quicker than inserting at random.
+_UNSORTED = Table("unsorted_keys", MetaData(), *[Column(c.name, c.type) for c in name_keys.c], prefixes=["TEMPORARY"])
 _SHORTENERS = {LOCALITY: without_qualifier, COUNTY: without_area_words, REGION: without_area_words}
 
 
-def index_names(database: sqlite3.Connection) -> None:
-    """Fills `name_keys` afresh."""
-    database.execute(to_sql(name_keys.delete()))
-    database.executemany(schema.insert_sql(name_keys), _key_rows(database))
+def write_search_tables(database: sqlite3.Connection) -> None:
+    """Makes the search tables afresh, and records the versions that they follow."""
+    for table in (*schema.SEARCH_TABLES, schema.versions, _UNSORTED):
+        database.execute(to_sql(DropTable(table, if_exists=True)))
+        database.execute(to_sql(CreateTable(table)))
+    database.executemany(schema.insert_sql(_UNSORTED), _key_rows(database))
+    in_order = select(_UNSORTED).order_by(*_UNSORTED.c["key", "minus_population", "id"])
+    database.execute(to_sql(name_keys.insert().from_select(name_keys.c.keys(), in_order)))
+    database.execute(to_sql(DropTable(_UNSORTED)))
+    report("indexing spellings and positions")
+    index_near_names(database)
+    index_boxes(database)
+    database.execute(schema.insert_sql(schema.versions), schema.VERSIONS)
 
 
 def _key_rows(database: sqlite3.Connection) -> Iterator[tuple[str, int, int, str, int]]:
-    codes = defaultdict(list)
-    for place_id, code in database.execute(to_sql(_CODES), {"source": schema.CODE_SOURCE}):
-        codes[place_id].append(code)
-    has_names = {place_id for (place_id,) in database.execute(to_sql(select(names.c.id).distinct()))}
-    for place_id, placetype, name, country, population in database.execute(to_sql(_PLACES)):
-        others = database.execute(_NAMES, {"id": place_id}).fetchall() if place_id in has_names else []
-        for key, naming in _keys(placetype, name, others, codes.get(place_id, [])).items():
+    names_of, codes_of = (_in_step(database.execute(to_sql(statement))) for statement in (_NAMES, _CODES))
+    for place_id, placetype, name, country, population in counted(database.execute(to_sql(_PLACES)), "indexing names"):
+        for key, naming in _keys(placetype, name, names_of(place_id), codes_of(place_id)).items():
             if key and not key.isdigit():
                 yield key, -population, place_id, country, naming
 
 
-def _keys(placetype: str, name: str, others: list[tuple[str, str]], codes: list[str]) -> dict[str, int]:
+def _in_step(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], list[tuple[Any, ...]]]:
+    """Gives each id's rows, to a caller who asks for ids in the rows' own rising order."""
+    groups = groupby(rows, itemgetter(0))
+    waiting = next(groups, None)
+
+    def rows_of(wanted: int) -> list[tuple[Any, ...]]:
+        nonlocal waiting
+        while waiting and waiting[0] < wanted:
+            waiting = next(groups, None)
+        return list(waiting[1]) if waiting and waiting[0] == wanted else []
+
+    return rows_of
+
+
+def _keys(placetype: str, name: str, others: list[tuple[Any, ...]], codes: list[tuple[Any, ...]]) -> dict[str, int]:
     """Each key of a place, with the best way in which it names it."""
-    keys = {name_key(code): CODE for code in codes}
-    usual = [name]
-    for other, use in others:
+    keys = {name_key(code): CODE for _, code in codes} if codes else {}
+    usual = {name}
+    for _, other, use in others:
         if use == schema.PREFERRED:
-            usual.append(other)
+            usual.add(other)
         else:
             keys[name_key(other)] = OTHER_NAME
     if shorten := _SHORTENERS.get(placetype):
@@ -51,5 +82,6 @@ def _keys(placetype: str, name: str, others: list[tuple[str, str]], codes: list[
             if (short := shorten(full)) != full:
                 keys.update(dict.fromkeys(spelling_keys(short), OTHER_NAME))
     for full in usual:
-        keys.update(dict.fromkeys(spelling_keys(full), USUAL_NAME))
+        for key in spelling_keys(full):
+            keys[key] = USUAL_NAME
     return keys

@@ -24,6 +24,12 @@ def _explained() -> Iterator[None]:
 @app.command()
 def build(
     out: Annotated[Path, typer.Option(help="The gazetteer file to write or replace.")],
+    wof: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Who's On First data: a .db or .db.bz2 file, a repository, or a folder of these. Repeatable."
+        ),
+    ] = None,
     geonames: Annotated[Path | None, typer.Option(help="A folder of GeoNames files.")] = None,
     embedded: Annotated[bool, typer.Option(help="Keep the embedded places that no source covers.")] = True,
 ) -> None:
@@ -31,7 +37,30 @@ def build(
     from resolver.build import build_gazetteer
 
     with _explained():
-        build_gazetteer(out, geonames, embedded)
+        build_gazetteer(out, wof or (), geonames, embedded)
+
+
+@app.command()
+def info(
+    file: Annotated[
+        Path | None, typer.Argument(envvar="WAYPOST_GAZETTEER", help="A gazetteer; by default the embedded one.")
+    ] = None,
+) -> None:
+    """Print a gazetteer's format version, sources, licences and counts."""
+    from resolver.embedded import embedded_gazetteer
+    from resolver.store.summary import summarise
+
+    with _explained():
+        typer.echo(summarise(file or embedded_gazetteer()))
+
+
+@app.command()
+def reindex(file: Annotated[Path, typer.Argument(help="The gazetteer to renew in place.")]) -> None:
+    """Renew the search tables of a gazetteer that another release built. Its sources are not needed."""
+    from resolver.store import reindexing
+
+    with _explained():
+        reindexing.reindex(file)
 
 
 @app.command()

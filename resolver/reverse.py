@@ -1,0 +1,122 @@
+"""Finds the places at a point: those whose polygons contain it, then the nearest towns."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from sqlalchemy import bindparam, select
+
+from resolver.answers import describe_place
+from resolver.extent import place_radius_km
+from resolver.geometry import KM_PER_DEGREE, Point, km_between, km_to_each
+from resolver.match import Match
+from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, REGION, Place
+from resolver.store.box_index import OUTLINES, TOWNS, Box, BoxIndex
+from resolver.store.gazetteer import Gazetteer
+from resolver.store.schema import outlines, to_sql
+
+# The search widens in steps. Beyond the last lies open sea or wilderness, which gets no result.
+_REACHES_KM = (12, 50, 200)
+# Post offices and city districts are named only where no listed town is as near as this.
+_LISTED_TOWN_KM = 5
+_MOST_TOWNS_TRIED = 500
+_LAYER_ORDER = (LOCALITY, NEIGHBOURHOOD, COUNTY, REGION, COUNTRY)
+_CONTAINED_CONFIDENCE = 0.99
+# At the town's own point. It halves at the town's radius.
+_NEAREST_CONFIDENCE = 0.9
+_OUTLINE = to_sql(
+    select(*outlines.c["place_id", "postcode", "is_secondary", "area", "piece"]).where(outlines.c.id == bindparam("id"))
+)
+
+
+class Nearby(NamedTuple):
+    """A place, and the distance to its point; 0 for a place that contains the point asked for."""
+
+    match: Match
+    distance_m: int
+
+
+class ReverseGeocoder:
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._gazetteer = gazetteer
+        self._towns = BoxIndex(gazetteer, TOWNS)
+        self._outlines = BoxIndex(gazetteer, OUTLINES)
+
+    def find(self, point: Point, limit: int, countries: frozenset[str], lang: str | None) -> list[Nearby]:
+        """Up to `limit` places, in `countries` if any are given."""
+        around, postcode = self._containing(point)
+        around = [place for place in around if not countries or place.country in countries]
+        nearest = [town for town in self._nearest(point, limit, countries) if town not in around]
+        ranked = around + nearest
+        if around and nearest and _stands_in_for(nearest[0], around[0], point):
+            ranked.insert(0, ranked.pop(len(around)))
+
+        found = []
+        for place in ranked[:limit]:
+            contains = place in around
+            km = 0.0 if contains else km_between(point, place)
+            confidence = _CONTAINED_CONFIDENCE if contains else _nearest_confidence(place, km)
+            match = describe_place(place, contains, confidence, lang, self._gazetteer)
+            if contains and place.placetype == LOCALITY:
+                match = match._replace(postcode=postcode)
+            found.append(Nearby(match, round(km * 1000)))
+        return found
+
+    def _containing(self, point: Point) -> tuple[list[Place], str | None]:
+        """The places around the point, the town first, and the postcode there."""
+        hits = []
+        # Both signs name the antimeridian, and a polygon touches it from one side.
+        for lon in (-180, 180) if abs(point.lon) == 180 else (point.lon,):
+            for outline_id in self._outlines.meeting(Box(lon, point.lat, lon, point.lat))["id"].tolist():
+                [(place_id, postcode, is_secondary, area, piece)] = self._gazetteer.rows(_OUTLINE, id=outline_id)
+                if shapely.intersects_xy(shapely.from_wkb(piece), lon, point.lat):
+                    hits.append((is_secondary, area, place_id or 0, postcode or ""))
+        hits.sort()
+        places = dict.fromkeys(filter(None, (self._gazetteer.place(place_id) for _, _, place_id, _ in hits)))
+        postcode = next((code for *_, code in hits if code), None)
+        return sorted(places, key=lambda place: _LAYER_ORDER.index(place.layer)), postcode
+
+    def _nearest(self, point: Point, limit: int, countries: frozenset[str]) -> list[Place]:
+        for reach_km in _REACHES_KM:
+            near = np.concatenate([self._towns.meeting(box) for box in _boxes_around(point, reach_km)])
+            ids, km = near["id"], km_to_each(point, near["south"], near["west"])
+            is_listed = ids > 0
+            wanted = km <= reach_km
+            if (km[is_listed] <= _LISTED_TOWN_KM).any():
+                wanted &= is_listed
+            order = np.lexsort((ids[wanted], km[wanted]))[:_MOST_TOWNS_TRIED]
+            tried = filter(None, map(self._gazetteer.place, ids[wanted][order].tolist()))
+            towns = list(islice((town for town in tried if not countries or town.country in countries), limit))
+            if len(towns) == limit:
+                break
+        return towns
+
+
+def _stands_in_for(town: Place, area: Place, point: Point) -> bool:
+    """A town that has no polygon says more than the area around it, if the point is within its likely extent."""
+    is_inside = area.id in (town.county_id, town.region_id) or (
+        area.placetype == COUNTRY and area.country == town.country
+    )
+    return is_inside and km_between(point, town) <= place_radius_km(town)
+
+
+def _nearest_confidence(town: Place, km: float) -> float:
+    return _NEAREST_CONFIDENCE / (1 + (km / place_radius_km(town)) ** 2)
+
+
+def _boxes_around(point: Point, km: float) -> Iterator[Box]:
+    """Boxes that cover a circle: two where it crosses the antimeridian."""
+    height = km / KM_PER_DEGREE
+    south, north = point.lat - height, point.lat + height
+    nearest_pole = max(-south, north)
+    width = height / math.cos(math.radians(nearest_pole)) if nearest_pole < 90 else 180
+    if width >= 180:
+        yield Box(-180, south, 180, north)
+        return
+    for turn in (-360, 0, 360):
+        west, east = point.lon + turn - width, point.lon + turn + width
+        if west <= 180 and east >= -180:
+            yield Box(west, south, east, north)
