@@ -61,6 +61,7 @@ def _config(settings: Settings, app: Any, factory: bool = False) -> uvicorn.Conf
         port=settings.port,
         workers=settings.workers,
         timeout_worker_healthcheck=_WORKER_SILENCE_SECONDS,
+        http="service.api.protocol:ProblemProtocol",
         log_config=None,
         # The access log prints each query string, and so does the handshake of a WebSocket.
         access_log=False,

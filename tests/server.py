@@ -31,6 +31,12 @@ class Server(NamedTuple):
     def pid(self):
         return self.process.pid
 
+    def send_raw(self, request):
+        """Sends what a well-behaved client would not, and returns the whole reply."""
+        with socket.create_connection(("127.0.0.1", self.port), timeout=_PATIENCE_SECONDS) as connection:
+            connection.sendall(request.encode())
+            return connection.makefile("rb").read().decode()
+
     def stop(self):
         """Returns all that the server wrote, once it has ended."""
         self.process.terminate()

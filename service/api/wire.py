@@ -1,6 +1,5 @@
 """Bytes to JSON values and back, refusing what is too large or not valid Unicode."""
 
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -40,8 +39,8 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
 def decode_json(body: bytes) -> object:
     """The Content-Type is not consulted, so a bare `curl -d` works. Windows tools often add a byte-order mark."""
     try:
-        return orjson.loads(body.removeprefix(BOM_UTF8))
-    except orjson.JSONDecodeError as error:
+        return orjson.loads(body.decode("utf-8-sig"))
+    except (UnicodeDecodeError, orjson.JSONDecodeError) as error:
         raise HTTPException(HTTPStatus.BAD_REQUEST, f"The body is not valid JSON in UTF-8: {error}.") from None
 
 

@@ -24,13 +24,6 @@ main()
 """
 
 
-def send_raw(server, request):
-    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
-        connection.sendall(request.encode())
-        connection.shutdown(socket.SHUT_WR)
-        connection.recv(1024)
-
-
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_no_address_reaches_the_log(workers):
     with running_server("--workers", workers) as server:
@@ -46,11 +39,13 @@ def test_no_address_reaches_the_log(workers):
             client.get(f"/{MARKER}"),
             client.get("/parse", params={"text": ADDRESS}),
         ]
-        upgrade = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+        upgrade = "Connection: Upgrade, close\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
         key = "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
-        send_raw(server, f"GET /geocode?q={MARKER} HTTP/1.1\r\nHost: test\r\n{upgrade}{key}\r\n")
-        send_raw(server, f"GET /geocode?q={ADDRESS} HTTP/1.1\r\n\r\n")
-        send_raw(server, f"POST /parse HTTP/1.1\r\nHost: test\r\nContent-Length: 999\r\n\r\n{ADDRESS}")
+        server.send_raw(f"GET /geocode?q={MARKER} HTTP/1.1\r\nHost: test\r\n{upgrade}{key}\r\n")
+        server.send_raw(f"GET /geocode?q={ADDRESS} HTTP/1.1\r\n\r\n")
+        with socket.create_connection(("127.0.0.1", server.port)) as hung_up:
+            hung_up.sendall(f"POST /parse HTTP/1.1\r\nHost: test\r\nContent-Length: 999\r\n\r\n{ADDRESS}".encode())
+        client.get("/health")
         log = server.stop()
     assert [reply.status_code for reply in replies] == [200, 200, 200, 200, 422, 400, 413, 404, 405]
     assert "running on" in log

@@ -1,5 +1,4 @@
 import json
-import socket
 
 import pytest
 from hypothesis import given
@@ -105,10 +104,15 @@ def test_a_chunked_body_past_the_bound(client):
 
 
 def test_a_huge_body_is_refused_before_it_is_sent(server):
-    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
-        head = f"POST /parse/batch HTTP/1.1\r\nHost: test\r\nContent-Length: {MAX_BATCH_BODY_BYTES + 1}\r\n\r\n"
-        connection.sendall(head.encode())
-        assert connection.recv(1024).startswith(b"HTTP/1.1 413")
+    headers = f"Host: test\r\nConnection: close\r\nContent-Length: {MAX_BATCH_BODY_BYTES + 1}\r\n"
+    assert server.send_raw(f"POST /parse/batch HTTP/1.1\r\n{headers}\r\n").startswith("HTTP/1.1 413")
+
+
+@pytest.mark.parametrize("text", ["Köln", "New York"])
+def test_a_url_that_is_not_percent_encoded(server, text):
+    head, body = server.send_raw(f"GET /geocode?q={text} HTTP/1.1\r\nHost: test\r\n\r\n").split("\r\n\r\n")
+    assert head.startswith("HTTP/1.1 400 Bad Request\r\ncontent-type: application/problem+json")
+    assert "percent-encoded" in json.loads(body)["detail"]
 
 
 def test_the_largest_batch_fits_the_bound_in_its_longest_spelling(client):
