@@ -17,6 +17,8 @@ from tests.server import running_server
 
 ENDPOINTS = ("POST /parse/batch", "POST /geocode/batch", "POST /parse", "GET /geocode")
 
+# Then the server is one process, whatever WAYPOST_WORKERS says.
+_ONE_WORKER = ("--workers", "1")
 _SEED = 0
 _INVENTED_ROWS = 10_000
 _WARM_UP_ROWS = 200
@@ -48,7 +50,7 @@ def main(
     peer = Libpostal(libpostal, libpostal_data) if libpostal and libpostal_data else None
 
     # The very first start unpacks and compiles, which is not what is measured.
-    with running_server():
+    with running_server(*_ONE_WORKER):
         print(f"{len(timed):,} addresses, one worker, median of {runs} runs\n")
     print("| endpoint | per CPU-second | libpostal | ratio | seconds to ready | own MB | mapped MB |")
     print("|---|--:|--:|--:|--:|--:|--:|")
@@ -58,7 +60,7 @@ def main(
 
 def _run(endpoint: str, warm_up: Sequence[str], timed: Sequence[str], peer: Libpostal | None) -> Run:
     """A fresh server, so that it sees no row twice. The peer runs straight after, under the same load."""
-    with running_server() as server:
+    with running_server(*_ONE_WORKER) as server:
         _send(server.client, endpoint, warm_up)
         start = usage.cpu_seconds(server.pid)
         _send(server.client, endpoint, timed)
