@@ -7,7 +7,7 @@ from resolver.keys import name_key
 from resolver.match import Match
 from resolver.phrases import PLACE_ROLES, Role
 from resolver.query import Query
-from resolver.records import COUNTRY, COUNTY, LOCALITY, POSTALCODE, REGION, Place
+from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, POSTALCODE, REGION, Place
 from resolver.store.gazetteer import Gazetteer, PostalArea
 
 _FINER_THAN_POSTCODE = frozenset(TAGS).difference(PLACE_ROLES, ("postcode", "cedex"))
@@ -44,7 +44,7 @@ def _match(
         key = str(site.source_id or f"{site.country}-{site.key}")
         layer, radius_km = POSTALCODE, postcode_radius_km(site, place)
     name = names.get(layer) or postcode or ""
-    wider = names.get(LOCALITY), names.get(REGION), names.get(COUNTRY)
+    wider = names.get(NEIGHBOURHOOD), names.get(LOCALITY), names.get(REGION), names.get(COUNTRY)
     return Match(
         lat=site.lat,
         lon=site.lon,

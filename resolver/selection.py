@@ -4,7 +4,7 @@ import math
 
 from resolver.candidates import Candidate
 from resolver.geometry import km_between
-from resolver.records import COUNTRY, LOCALITY, Place
+from resolver.records import COUNTRY, COUNTY, LOCALITY, Place
 from resolver.store.gazetteer import PostalArea
 from resolver.weights import NO_MATCH_SCORE
 
@@ -64,6 +64,10 @@ def _bears_out(other: Place | PostalArea, site: Place | PostalArea) -> bool:
 def _repeats(candidate: Candidate, earlier: Candidate) -> bool:
     """Whether a candidate is an earlier result again, or only the area that the text puts it in."""
     if "context_only" in candidate.terms and _lies_in(earlier.site, candidate.site):
+        return True
+    # The county that is named after a town would read as that town again.
+    is_county = isinstance(candidate.site, Place) and candidate.site.placetype == COUNTY
+    if is_county and candidate.phrase == earlier.phrase and _lies_in(earlier.site, candidate.site):
         return True
     if candidate.anchor and earlier.anchor and candidate.anchor.area is earlier.anchor.area:
         return True

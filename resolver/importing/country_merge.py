@@ -64,6 +64,7 @@ class CountryMerge:
         areas = [area.place for area in self._areas.kept.values()]
         build.writer.expect_countries(areas)
         named = self._write_towns_unless_named_by_post()
+        self._finder = TownFinder(town.place for town in named if not build.keeps_embedded)
         by_origin = _by_origin(self._staging.postcodes(self._country, full=False))
         places, rows = import_postcodes(
             by_origin[Origin.GEONAMES], areas + [t.place for t in named], build.geonames_areas
@@ -114,7 +115,8 @@ class CountryMerge:
         return next(filter(None, map(self._wof_town, wof_ids)), None)
 
     def _find_wof_town(self, wof_id: int) -> Place | None:
-        town = self._staging.place(self._build.twins.survivor((Origin.WOF, wof_id)))
+        ref = Origin.WOF, self._staging.current_wof_id(wof_id)
+        town = self._staging.place(self._build.twins.survivor(ref))
         return town.place if town and (town.place.country, town.place.placetype) == (self._country, LOCALITY) else None
 
     def _write(self, batch: list[_Merged]) -> None:
@@ -127,7 +129,7 @@ class CountryMerge:
     def _write_outlines(self, merged: _Merged) -> None:
         for position, record in enumerate(merged.records):
             if record.details and record.details.outline:
-                is_secondary = position > 0 or record.details.placetype == "localadmin"
+                is_secondary = position > 0 or record.details.placetype != merged.place.layer
                 write_outline(self._build.writer.database, record.details.outline, merged.place.id, None, is_secondary)
 
     def _beneath_wof(self, layer: str, by_origin: dict[int, list[Any]], imported: list[Postcode]) -> list[Postcode]:
@@ -135,7 +137,8 @@ class CountryMerge:
         taken = {postcode_key(row.code) for row in imported}
         embedded = [row for row in by_origin[Origin.EMBEDDED] if postcode_key(row.code) not in taken]
         if not self._build.keeps_embedded:
-            embedded = [row._replace(place_name="") for row in embedded]
+            # They may name towns, but not make any.
+            embedded = [row if self._finder.find(row) else row._replace(place_name="") for row in embedded]
         wanted = {postcode_key(code.code) for code in by_origin[Origin.WOF]}
         return [
             row

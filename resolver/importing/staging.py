@@ -70,6 +70,9 @@ _postcodes = Table(
     Column("record", LargeBinary),
     Index("postcodes_in_order", "country", "sector"),
 )
+_successors = Table("successors", _metadata, Column("id", Integer, primary_key=True), Column("successor_id", Integer))
+_ADD_SUCCESSOR = insert_sql(_successors)
+_SUCCESSOR = to_sql(select(_successors.c.successor_id).where(_successors.c.id == bindparam("id")))
 _IS_PLACE = (_places.c.origin == bindparam("origin")) & (_places.c.id == bindparam("id"))
 _ADD_PLACE = insert_sql(_places)
 _RENEW_PLACE = to_sql(
@@ -116,6 +119,8 @@ class Staging:
         row = place.id, staged.origin, place.country, place.placetype == LOCALITY, modified, record
         if self.database.execute(_ADD_PLACE, row).rowcount:
             self._counts[place.country][place.placetype, staged.origin] += 1
+            if staged.details and staged.details.supersedes:
+                self.database.executemany(_ADD_SUCCESSOR, [(old, place.id) for old in staged.details.supersedes])
             return True
         renewal = {"origin": staged.origin, "id": place.id, "new": record, "when": modified, "where": place.country}
         self.database.execute(_RENEW_PLACE, renewal)
@@ -137,6 +142,11 @@ class Staging:
     def place(self, ref: Ref) -> Staged | None:
         found = self.database.execute(_PLACE, {"origin": ref[0], "id": ref[1]}).fetchone()
         return pickle.loads(found[0]) if found else None
+
+    def current_wof_id(self, wof_id: int) -> int:
+        """Hierarchies go on naming records that have been superseded."""
+        found = self.database.execute(_SUCCESSOR, {"id": wof_id}).fetchone()
+        return found[0] if found and not self.place((Origin.WOF, wof_id)) else wof_id
 
     def places(self, country: str, towns: bool) -> Iterator[Staged]:
         """A country's towns, or else its areas, by id."""

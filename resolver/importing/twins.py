@@ -34,14 +34,15 @@ class _Naming(NamedTuple):
     reach_km: float
     origin: int
     placetype_rank: int
+    area: float
     population: int
     name_count: int
     id: int
 
     @property
-    def standing(self) -> tuple[int, ...]:
+    def standing(self) -> tuple[float, ...]:
         """Of two twins, the higher stays."""
-        return self.origin, -self.placetype_rank, self.population, self.name_count, -self.id
+        return self.origin, -self.placetype_rank, self.area, self.population, self.name_count, -self.id
 
 
 _TEXT_FIELDS = ("country", "key", "geonames_id")
@@ -69,8 +70,9 @@ class Twins:
     def note(self, town: Staged) -> None:
         place, details = town.place, town.details
         rank = _PLACETYPES_BEST_FIRST.index(details.placetype) if details else 0
-        reach = max(km_between(place, point) for point in details.outline.rim) if details and details.outline else 0
-        facts = town.geonames_id, place.region_id, reach, town.origin, rank, place.population, len(place.names)
+        outline = details.outline if details else None
+        reach, area = (max(km_between(place, point) for point in outline.rim), outline.area) if outline else (0, 0)
+        facts = town.geonames_id, place.region_id, reach, town.origin, rank, area, place.population, len(place.names)
         main_key = name_key(place.name)
         rows = [
             (place.country, key, place.lat, place.lon, key == main_key, *facts, place.id) for key in usual_keys(town)

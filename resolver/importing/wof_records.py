@@ -46,6 +46,7 @@ class WofDetails(NamedTuple):
     ancestors: list[tuple[int, str]]
     concordances: dict[str, str]
     lastmodified: int
+    supersedes: list[int]
     town_ids: list[int]
     outline: Outline | None
 
@@ -161,6 +162,7 @@ def _details(
         list(ancestors.items()),
         {source: str(other) for source, other in (properties.get("wof:concordances") or {}).items()},
         _number(properties.get("wof:lastmodified")),
+        list(filter(None, map(_number, properties.get("wof:supersedes") or ()))),
         [above[level] for level in _TOWN_TYPES if level in above and placetype not in _TOWN_TYPES],
         outline,
     )

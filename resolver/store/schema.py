@@ -82,7 +82,7 @@ place_facts = Table(
 macroregions = Table("macroregions", metadata, Column("region_id", Integer, primary_key=True), Column("id", Integer))
 
 # The polygons of places and postcodes as WKB, cut into pieces that are quick to test. `area` is the whole
-# polygon's, in square degrees. A secondary polygon is a municipality's, or that of another record of the same town.
+# polygon's, in square degrees. A secondary polygon is a stand-in, as a municipality's is for its town's.
 outlines = Table(
     "outlines",
     metadata,

@@ -1,24 +1,15 @@
 """`waypost gazetteer`. Each command imports its own code, so that the server never loads pyarrow."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from resolver.errors import GazetteerError
+_WOF_URL = "https://data.geocode.earth/wof/dist/sqlite"
+_GEONAMES_URL = "https://download.geonames.org/export/zip"
 
 app = typer.Typer(help="Build and inspect gazetteers.", no_args_is_help=True)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except GazetteerError as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(1) from error
 
 
 @app.command()
@@ -36,8 +27,28 @@ def build(
     """Build a gazetteer for --gazetteer from the embedded places and your own sources."""
     from resolver.build import build_gazetteer
 
-    with _explained():
-        build_gazetteer(out, wof or (), geonames, embedded)
+    build_gazetteer(out, wof or (), geonames, embedded)
+
+
+@app.command()
+def download(
+    country: Annotated[list[str], typer.Option(help="Two-letter ISO codes, such as fr,de.")],
+    out: Annotated[Path, typer.Option(help="The folder to fill.")] = Path("gazetteer-sources"),
+    wof_url: Annotated[str, typer.Option(envvar="WAYPOST_WOF_URL", help="Who's On First or a mirror.")] = _WOF_URL,
+    geonames_url: Annotated[
+        str, typer.Option(envvar="WAYPOST_GEONAMES_URL", help="GeoNames' postal files or a mirror.")
+    ] = _GEONAMES_URL,
+) -> None:
+    """Download countries' Who's On First files, and GeoNames' full postcodes for GB, CA and NL."""
+    from resolver.download import download_sources
+
+    codes = " ".join(country).replace(",", " ").split()
+    if not codes:
+        raise typer.BadParameter("name at least one country, such as fr.", param_hint="--country")
+    paths = download_sources(codes, out, wof_url, geonames_url)
+    geonames = ["--geonames", str(out)] if any(path.suffix == ".zip" for path in paths) else []
+    command = ["waypost", "gazetteer", "build", "--wof", str(out), *geonames, "--out", "gazetteer.sqlite"]
+    typer.echo(f"Now build with: {shlex.join(command)}")
 
 
 @app.command()
@@ -50,8 +61,7 @@ def info(
     from resolver.embedded import embedded_gazetteer
     from resolver.store.summary import summarise
 
-    with _explained():
-        typer.echo(summarise(file or embedded_gazetteer()))
+    typer.echo(summarise(file or embedded_gazetteer()))
 
 
 @app.command()
@@ -59,8 +69,7 @@ def reindex(file: Annotated[Path, typer.Argument(help="The gazetteer to renew in
     """Renew the search tables of a gazetteer that another release built. Its sources are not needed."""
     from resolver.store import reindexing
 
-    with _explained():
-        reindexing.reindex(file)
+    reindexing.reindex(file)
 
 
 @app.command()
@@ -71,5 +80,4 @@ def pack(
     """Rebuild the compressed gazetteer that ships inside Waypost."""
     from resolver.pack import pack_embedded
 
-    with _explained():
-        pack_embedded(geonames, out)
+    pack_embedded(geonames, out)
