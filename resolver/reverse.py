@@ -89,10 +89,15 @@ class ReverseGeocoder:
                 wanted &= is_listed
             order = np.lexsort((ids[wanted], km[wanted]))[:_MOST_TOWNS_TRIED]
             tried = filter(None, map(self._gazetteer.place, ids[wanted][order].tolist()))
-            towns = list(islice((town for town in tried if not countries or town.country in countries), limit))
+            towns = list(islice((town for town in tried if _is_wanted(town, countries)), limit))
             if len(towns) == limit:
                 break
         return towns
+
+
+def _is_wanted(town: Place, countries: frozenset[str]) -> bool:
+    """A post office in no region is likely a ship's or an army base's, far from its country."""
+    return (not countries or town.country in countries) and not (town.is_postal_town and town.region_id is None)
 
 
 def _stands_in_for(town: Place, area: Place, point: Point) -> bool:

@@ -75,7 +75,7 @@ class GazetteerWriter:
 
     def add_provenance(self, sources: Iterable[Source], skipped: Mapping[str, int]) -> None:
         self.database.executemany(insert_sql(schema.sources), sources)
-        self.database.executemany(insert_sql(schema.skipped), skipped.items())
+        self.database.executemany(insert_sql(schema.skipped), sorted(skipped.items()))
 
     def finish(self) -> None:
         self.database.executemany(_ADD_COUNTRY, self._country_ids.items())
