@@ -14,12 +14,11 @@ from resolver.importing.full_postcodes import FullCodeLinker, keyed_full_codes
 from resolver.importing.geonames_postcodes import as_postcode, import_postcodes
 from resolver.importing.merging import inheriting
 from resolver.importing.postal_towns import link_towns
-from resolver.importing.staging import FULL_POSTCODES, Origin, Staged, Staging
-from resolver.importing.town_finder import TownFinder, readings, town_keys
+from resolver.importing.staging import FULL_POSTCODES, Origin, Ref, Staged, Staging
+from resolver.importing.town_finder import PostalNames, TownFinder
 from resolver.importing.twins import Twins
 from resolver.importing.wof_postcodes import overlay
 from resolver.importing.wof_records import WofPostcode
-from resolver.keys import name_key
 from resolver.progress import counted
 from resolver.records import LOCALITY, POSTALCODE, Place, Postcode
 from resolver.sectors import Sector
@@ -27,7 +26,7 @@ from resolver.sources.geonames import AreaRow
 from resolver.store.wof_tables import write_details, write_outline
 from resolver.store.writer import GazetteerWriter
 
-_BATCH_TOWNS = 200
+_BATCH_PLACES = 200
 _CACHED_TOWNS = 1_000
 
 
@@ -63,37 +62,37 @@ class CountryMerge:
         build = self._build
         areas = [area.place for area in self._areas.kept.values()]
         build.writer.expect_countries(areas)
-        named = self._write_towns_unless_named_by_post()
-        self._finder = TownFinder(town.place for town in named if not build.keeps_embedded)
+        refs = {area.place.id: area.ref for area in self._areas.kept.values()}
+        towns: list[Place] = []
+        self._write(self._holding_back(towns, refs))
+
+        # Only borrowed rows need it.
+        self._finder = TownFinder(() if build.keeps_embedded else towns)
         by_origin = _by_origin(self._staging.postcodes(self._country, full=False))
-        places, rows = import_postcodes(
-            by_origin[Origin.GEONAMES], areas + [t.place for t in named], build.geonames_areas
-        )
+        places, rows = import_postcodes(by_origin[Origin.GEONAMES], areas + towns, build.geonames_areas)
         rows = self._beneath_wof(POSTALCODE, by_origin, rows)
         places, rows = link_towns(places, map(self._areas.housed, rows), build.lowest_id)
         build.lowest_id = min([build.lowest_id, *(place.id for place in places)])
 
-        records = {area.place.id: [area] for area in self._areas.kept.values()} | {t.place.id: t.records for t in named}
-        self._write([_Merged(place, records.get(place.id, [])) for place in places])
+        self._write(_Merged(place, self._with_twins(refs.get(place.id))) for place in places)
         build.writer.add_postcodes(map(self._areas.housed, self._with_wof(by_origin[Origin.WOF], rows)))
         build.writer.add_sectors(self._sectors(places, rows))
 
-    def _write_towns_unless_named_by_post(self) -> list[_Merged]:
-        """Returns those that a postcode row may name, as they may yet gain the post's names."""
-        names = self._staging.postal_place_names(self._country)
-        wanted = {name_key(reading) for name in names for reading in readings(self._country, name)} - {""}
-        named: list[_Merged] = []
-        towns = self._towns()
-        while batch := list(islice(towns, _BATCH_TOWNS)):
-            others: list[_Merged] = []
-            for town in batch:
-                if wanted and not wanted.isdisjoint(town_keys(town.place)):
-                    self._write_outlines(town)
-                    named.append(town._replace(records=[_without_outline(town.records[0])]))
-                else:
-                    others.append(town)
-            self._write(others)
-        return named
+    def _holding_back(self, held: list[Place], refs: dict[int, Ref]) -> Iterator[_Merged]:
+        """The towns that no postcode row can name. The others may yet gain the post's names, and go into `held`."""
+        postal_names = PostalNames(self._country, self._staging.postal_places(self._country))
+        for town in self._towns():
+            if postal_names.may_name(town.place):
+                held.append(town.place)
+                refs[town.place.id] = town.records[0].ref
+            else:
+                yield town
+
+    def _with_twins(self, ref: Ref | None) -> list[Staged]:
+        return self._records([ref, *self._build.twins.lesser_than(ref)] if ref else [])
+
+    def _records(self, refs: list[Ref]) -> list[Staged]:
+        return list(filter(None, map(self._staging.place, refs)))
 
     def _towns(self) -> Iterator[_Merged]:
         build = self._build
@@ -103,7 +102,7 @@ class CountryMerge:
                 if town.origin == Origin.WOF:
                     build.skipped["merged with another record of the same town"] += 1
             elif town.origin in staying:
-                lesser = list(filter(None, map(self._staging.place, build.twins.lesser_than(town.ref))))
+                lesser = self._records(build.twins.lesser_than(town.ref))
                 place = town.place
                 for twin in lesser:
                     place = inheriting(place, twin.place)
@@ -119,18 +118,17 @@ class CountryMerge:
         town = self._staging.place(self._build.twins.survivor(ref))
         return town.place if town and (town.place.country, town.place.placetype) == (self._country, LOCALITY) else None
 
-    def _write(self, batch: list[_Merged]) -> None:
-        self._build.writer.add_places(merged.place for merged in batch)
-        for merged in batch:
-            if merged.records and (details := merged.records[0].details):
-                write_details(self._build.writer.database, merged.place.id, details)
-                self._write_outlines(merged)
-
-    def _write_outlines(self, merged: _Merged) -> None:
-        for position, record in enumerate(merged.records):
-            if record.details and record.details.outline:
-                is_secondary = position > 0 or record.details.placetype != merged.place.layer
-                write_outline(self._build.writer.database, record.details.outline, merged.place.id, None, is_secondary)
+    def _write(self, places: Iterator[_Merged]) -> None:
+        writer = self._build.writer
+        while batch := list(islice(places, _BATCH_PLACES)):
+            writer.add_places(place for place, _ in batch)
+            for place, records in batch:
+                for position, details in enumerate(record.details for record in records):
+                    if details and not position:
+                        write_details(writer.database, place.id, details)
+                    if details and details.outline:
+                        is_secondary = position > 0 or details.placetype != place.layer
+                        write_outline(writer.database, details.outline, place.id, None, is_secondary)
 
     def _beneath_wof(self, layer: str, by_origin: dict[int, list[Any]], imported: list[Postcode]) -> list[Postcode]:
         """GeoNames' rows, and the embedded ones of other codes. Of replaced rows, those of Who's On First's codes."""
@@ -176,10 +174,3 @@ def _by_origin(records: Iterable[tuple[str, int, Any]]) -> dict[int, list[Any]]:
     for _, origin, record in records:
         by_origin[origin].append(record)
     return by_origin
-
-
-def _without_outline(town: Staged) -> Staged:
-    """Keeps the bounds but frees the polygons, which are already written."""
-    if town.details and town.details.outline:
-        return town._replace(details=town.details._replace(outline=town.details.outline._replace(pieces=[], rim=[])))
-    return town

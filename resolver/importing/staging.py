@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, bindparam, func, select
+from sqlalchemy import Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, bindparam, select
 
 from model_store.text.postcodes import postcode_key
+from resolver.geometry import Point
 from resolver.importing.wof_records import WofDetails, WofPostcode
 from resolver.records import LOCALITY, POSTALCODE, Place, Postcode
 from resolver.sectors import district_of, sector_prefix
@@ -66,6 +67,7 @@ _postcodes = Table(
     "postcodes",
     _metadata,
     *[Column(name, Text) for name in ("country", "sector", "place_name")],
+    *[Column(name, Float) for name in ("rough_lat", "rough_lon")],
     Column("origin", Integer),
     Column("record", LargeBinary),
     Index("postcodes_in_order", "country", "sector"),
@@ -93,7 +95,7 @@ _POSTCODES = to_sql(
     .where(_IN_COUNTRY, _postcodes.c.sector.between(bindparam("first"), bindparam("last")))
     .order_by(_postcodes.c.sector)
 )
-_PLACE_NAMES = to_sql(select(func.distinct(_postcodes.c.place_name)).where(_IN_COUNTRY))
+_PLACE_NAMES = to_sql(select(*_postcodes.c["place_name", "rough_lat", "rough_lon"]).distinct().where(_IN_COUNTRY))
 
 
 class Staging:
@@ -129,8 +131,12 @@ class Staging:
     def add_postcode(self, origin: Origin, record: PostalRecord) -> None:
         key = postcode_key(record.code)
         sector = sector_prefix(key) if district_of(record.country, key) else ""
-        place_name = "" if isinstance(record, WofPostcode) else record.place_name
-        self.database.execute(_ADD_POSTCODE, (record.country, sector, place_name, origin, pickle.dumps(record)))
+        named = (
+            ("", 0, 0)
+            if isinstance(record, WofPostcode)
+            else (record.place_name, round(record.lat, 1), round(record.lon, 1))
+        )
+        self.database.execute(_ADD_POSTCODE, (record.country, sector, *named, origin, pickle.dumps(record)))
         self._counts[record.country][FULL_POSTCODES if sector else POSTALCODE, origin] += 1
 
     def is_replaced(self, country: str, layer: str, origin: int) -> bool:
@@ -159,5 +165,6 @@ class Staging:
         for sector, origin, record in self.database.execute(_POSTCODES, {"country": country, **bounds}):
             yield sector, origin, pickle.loads(record)
 
-    def postal_place_names(self, country: str) -> list[str]:
-        return [name for (name,) in self.database.execute(_PLACE_NAMES, {"country": country})]
+    def postal_places(self, country: str) -> Iterator[tuple[str, Point]]:
+        """The place names of a country's postcode rows, each with its points to a tenth of a degree."""
+        return ((name, Point(*point)) for name, *point in self.database.execute(_PLACE_NAMES, {"country": country}))
