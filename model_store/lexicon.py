@@ -6,7 +6,7 @@ Phrases are stored as 32-bit hashes of their folded letters and digits, so spaci
 from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numba import njit
@@ -59,6 +59,8 @@ class Lexicon:
     """Sorted `keys`, each with the number of its row in `entries`. Row 0 is empty and stands for "unknown"."""
 
     def __init__(self, keys: NDArray[np.uint32], entry_ids: NDArray[np.uint16], entries: NDArray[np.uint64]) -> None:
+        # The compiled look-up checks no bounds.
+        assert keys.dtype == np.uint32 and len(keys) == len(entry_ids) and entry_ids.max(initial=0) < len(entries)
         bucket_floors = np.arange(0, 1 << 32, 1 << _BUCKET_SHIFT, dtype=np.uint32)
         buckets = np.append(keys.searchsorted(bucket_floors), len(keys)).astype(np.uint32)
         self._table: Table = (buckets, keys, entry_ids, entries)
@@ -86,9 +88,9 @@ def phrase_keys(phrases: Sequence[str]) -> NDArray[np.uint32]:
 
 
 @njit(cache=True)
-def pair_key(town_key: np.uint32, postcode_key: np.uint32) -> np.uint32:
+def pair_key(town_key: Any, postcode_key: Any) -> Any:
     """The key whose presence says that a town has a postcode. Takes arrays too."""
-    return town_key ^ (postcode_key >> 1)  # type: ignore[return-value]
+    return town_key ^ (postcode_key >> 1)
 
 
 def _byte_planes(values: NDArray[np.unsignedinteger]) -> NDArray[np.uint8]:

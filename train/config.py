@@ -55,7 +55,7 @@ class Source(Section):
 class CorpusConfig(Section):
     rows: PositiveInt
     seed: int = 1
-    validation_share: float = Field(0.02, gt=0, lt=1)
+    validation_share: float = Field(default=0.02, gt=0, lt=1)
     keep_out: tuple[str, ...] = ()
     """JSON-lines files or patterns in the data folder. No row with one of their texts enters the corpus."""
     sources: tuple[Source, ...]
@@ -68,8 +68,8 @@ class CorpusConfig(Section):
 
 
 class ModelConfig(Section):
-    pieces: PositiveInt = 16_000
-    piece_width: PositiveInt = 48
+    pieces: PositiveInt = 20_000
+    piece_width: PositiveInt = 40
     width: PositiveInt = 96
     layers: PositiveInt = 2
     heads: PositiveInt = 4
@@ -91,8 +91,8 @@ class FitConfig(Section):
     batch_words: PositiveInt = 2048
     learning_rate: PositiveFloat = 4e-3
     weight_decay: NonNegativeFloat = 0.03
-    word_dropout: float = Field(0.06, ge=0, lt=1)
-    evidence_dropout: float = Field(0.05, ge=0, lt=1)
+    word_dropout: float = Field(default=0.06, ge=0, lt=1)
+    evidence_dropout: float = Field(default=0.05, ge=0, lt=1)
     without: tuple[str, ...] = ()
     """Tags whose rows are left out, for ablations."""
     checkpoint_steps: PositiveInt = 5000

@@ -1,13 +1,11 @@
 """The steps from a config to a bundle. Each keeps what an earlier call finished."""
 
 import gc
-from collections.abc import Iterator
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 from resolver.embedded import read_places, read_postcodes
-from train.corpus.atlas import Atlas, usual_names
+from train.corpus.atlas import Atlas
 from train.corpus.build import Tally, build_corpus
 from train.corpus.shards import read_table, training_shards, validation_rows
 from train.features.lexicon import build_lexicon
@@ -55,8 +53,9 @@ def make_features(run: Run) -> None:
     run.countries.write_text("\n".join(sorted(atlas.countries)), encoding="utf-8")
     console.print("Training the tokenizer")
     texts = (text for shard in shards for text in read_table(shard)["text"].to_pylist())
+    names = (name.text for place in atlas.places.values() for name in place.names if not name.text.isascii())
     with staged(run.tokenizer) as draft:
-        draft.write_bytes(train_tokenizer(chain(texts, _names_in_other_scripts(atlas)), run.config.model.pieces))
+        draft.write_bytes(train_tokenizer(texts, names, run.config.model.pieces))
 
 
 def make_bundle(run: Run, corpus: Path) -> None:
@@ -72,8 +71,3 @@ def make_bundle(run: Run, corpus: Path) -> None:
     }
     write_bundle(model, encoder, rows, run.bundle, training)
     console.print(f"Wrote {run.bundle}. Serve it with `waypost serve --model {run.bundle}`.")
-
-
-def _names_in_other_scripts(atlas: Atlas) -> Iterator[str]:
-    """A corpus may hold few rows in some scripts, and the tokenizer must still know their letters."""
-    return (name for place in atlas.places.values() for name in usual_names(place) if name[:1] > "\u036f")

@@ -8,7 +8,8 @@ from train.corpus.spellings import is_direction, is_street_type
 
 _NUMBER = r"\d{1,6}(?:[a-z]\b| (?:bis|ter|1/2)\b)?(?: ?[-–] ?\d{1,5}[a-z]?\b)?"
 _UNIT_WORD = r"(?:apt|apartment|suite|ste|units?|flat|room|rm|bldg|building|floor|fl|level|lot|spc|trlr|shop)\b\.?"
-_UNIT = rf"(?:{_UNIT_WORD} ?#? ?(?:[\w-]*\d[\w-]*|[a-z])|# ?[\w-]+|(?:\d+(?:st|nd|rd|th)|ground|first|second) (?:floor|flr?))"
+_FLOOR = r"(?:\d+(?:st|nd|rd|th)|ground|first|second) (?:floor|flr?)"
+_UNIT = rf"(?:{_UNIT_WORD} ?#? ?(?:[\w-]*\d[\w-]*|[a-z])|# ?[\w-]+|{_FLOOR})"
 _BOX = r"(?:p\.? ?o\.? ?box|box|pmb|private bag|b\.?p\.?|c\.?p\.?|cs|tsa|postfach) ?\d[\d ]*"
 _NAME_WORD = r"(?:[^\W\d]|['’.-])+"
 
@@ -19,7 +20,8 @@ _NUMBER_FIRST = re.compile(
     rf"(?:(?P<number>{_NUMBER}),? )?(?P<street>[\w'’. -]+?)(?:,? (?P<unit>{_UNIT}(?: {_UNIT})?))?", re.I
 )
 _NUMBER_LAST = re.compile(
-    rf"(?P<street>(?:[^\W\d]|['’./ -]|\d+(?= [^\W\d]{{2}}))+?),? (?P<number>(?:n[°º.] ?)?{_NUMBER}(?:[ /][a-z])?|s/n|snc)",
+    rf"(?P<street>(?:[^\W\d]|['’./ -]|\d+(?= [^\W\d]{{2}}))+?),? "
+    rf"(?P<number>(?:n[°º.] ?)?{_NUMBER}(?:[ /][a-z])?|s/n|snc)",
     re.I,
 )
 _NOT_IN_A_STREET = re.compile(

@@ -54,6 +54,8 @@ def _address(record: AddressRecord, country: str, source: Source) -> Address:
         address.town, address.suburb = address.town[: part.start()], part[1] or ""
     if address.town == "市辖区":  # "districts of the city": the region is the city
         address.town, address.region = address.region, ""
+    if country == "KR" and " " in address.town:  # a city and its ward
+        address.town, _, address.suburb = address.town.partition(" ")
     if _MESSY.search(address.town):
         address.town = ""
     return address

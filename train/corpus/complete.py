@@ -16,8 +16,13 @@ _INVENTED_TOWN_SHARE = 0.06
 """Towns that no gazetteer has: the lexicon must stay evidence and not become a requirement."""
 _WRONG_POSTCODE_SHARE = 0.05
 _REAL_STREET_SHARE = 0.5
+# Real streets that give way to generated ones, which bring the kinds that a register lacks.
+_GENERATED_STREET_SHARE = {"CA": 0.12, "ES": 0.15, "IT": 0.08, "AT": 0.1, "BE": 0.1}
+_USUAL_GENERATED_STREET_SHARE = 0.04
 _REAL_SUBURB_SHARE = 0.5
 _NEW_NUMBER_SHARE = 0.3
+# Where signs give two languages at once: the share of such addresses, and the other languages.
+_BILINGUAL = {"BE": (0.12, ("nl", "fr")), "IT": (0.04, ("de",)), "ES": (0.04, ("eu", "ca")), "GB": (0.005, ("cy",))}
 _LARGEST_FIRST = ("JP", "CN", "TW", "KR")
 
 
@@ -32,14 +37,29 @@ class Completer:
         """A copy with a street, a number and a place. It has a suburb only as often as its country writes one."""
         chance = self._random.random
         address = self._vocabulary.address = replace(source)
-        if not address.street and chance() < _REAL_STREET_SHARE:
+        if chance() < _GENERATED_STREET_SHARE.get(address.country, _USUAL_GENERATED_STREET_SHARE):
+            address.street, address.affixes = "", None
+        elif not address.street and chance() < _REAL_STREET_SHARE:
             address.street = self._vocabulary.from_stock("street", address.country)
         scope = Scope(self._language(address), address.country)
         self._complete_place(address, scope)
         address.street = address.street or self._grammar.phrase("street", scope)
+        if address.country in _BILINGUAL and chance() < _BILINGUAL[address.country][0]:
+            self._add_second_language(
+                address, Scope(self._random.choice(_BILINGUAL[address.country][1]), address.country)
+            )
         if not address.number or chance() < _NEW_NUMBER_SHARE:
             address.number = self._grammar.phrase("number", scope)
         return address, scope
+
+    def _add_second_language(self, address: Address, scope: Scope) -> None:
+        joint = self._random.choice((" - ", " - ", "/", " / "))
+        if self._random.random() < 0.6:
+            names = [address.street, self._grammar.phrase("street", scope)]
+            address.street, address.affixes = joint.join(self._random.sample(names, 2)), ("", "")
+        if self._random.random() < 0.7:
+            names = [address.town, self._atlas.other_name(address.country, address.town, self._random)]
+            address.town = joint.join(self._random.sample(names, 2))
 
     def _language(self, address: Address) -> str:
         languages = locale_of(address.country).languages
@@ -60,7 +80,7 @@ class Completer:
         drawn = self._atlas.describe(town, scope.language, with_suburb, self._random)
         if drawn.postcode:
             drawn.postcode += self._grammar.phrase("postcode_ending", scope) if _is_partial(drawn) else ""
-        if with_suburb and chance() < _REAL_SUBURB_SHARE:
+        if with_suburb and country not in _LARGEST_FIRST and chance() < _REAL_SUBURB_SHARE:
             stocked = self._vocabulary.from_stock("suburb", country)
             drawn.suburb = stocked if is_written_in(stocked, scope.language) else drawn.suburb
 

@@ -7,15 +7,15 @@ from train.corpus import east_asia
 from train.corpus.atlas import Atlas
 from train.corpus.complete import Completer
 from train.corpus.grammar import Grammar, Scope
-from train.corpus.layout import arrange, choose_order, spaced, weighted
-from train.corpus.locales import locale_of
+from train.corpus.layout import arrange, choose_order, has_region_before_postcode, spaced, weighted
+from train.corpus.locales import is_written_in, locale_of
 from train.corpus.noise import roughen
 from train.corpus.records import Address, Parts, Piece, Row, join_pieces
 from train.corpus.spellings import respell
 from train.corpus.street_line import StreetLineWriter
 from train.corpus.vocabulary import Vocabulary
 
-_FORMS = {"street": 810, "place": 90, "box": 45, "corner": 25, "venue": 15, "no_address": 15}
+_FORMS = {"street": 810, "place": 85, "box": 45, "corner": 28, "venue": 17, "no_address": 15}
 # Which place parts follow a street, a box or a corner. "all" leaves each part to the country's habits.
 _PLACES_AFTER_STREET = {"all": 870, "": 70, "postcode": 35, "postcode region": 10, "region": 5, "postcode country": 10}
 _PLACES_ALONE = {
@@ -28,8 +28,10 @@ _PLACE_TAGS = {
 }  # fmt: skip
 _POSTCODE_SHARE = 0.82
 _COUNTRY_SHARE = 0.24
+_REGION_IN_FOREIGN_FORM_SHARE = 0.55
+_CEDEX_FIRST_SHARE = 0.08
 _RESPELT_SHARE = 0.2
-_LARGEST_FIRST_SHARE = 0.85
+_LARGEST_FIRST_SHARE = {"zh": 0.85, "ko": 0.6}
 _SHARES_OF_UNTAGGED = {"person": 0.02, "heading": 0.004, "phone": 0.012, "online": 0.007, "note": 0.012}
 _DAMAGE_SHARE = 0.02
 
@@ -58,27 +60,39 @@ class Composer:
         return row, address.street if has_street else address.town
 
     def _largest_first(self, address: Address, country_name: str, scope: Scope, form: str) -> list[Piece]:
-        if scope.language == "ja":
+        if scope.country == "JP" and not is_written_in(address.town, "en"):
             return east_asia.japanese(address, country_name, self._grammar, self._random)
         if scope.country == "JP" and form != "place":
             return east_asia.romanised_japanese(address, country_name, self._grammar, self._random)
-        if scope.language in ("zh", "ko") and self._random.random() < _LARGEST_FIRST_SHARE:
+        if self._random.random() < _LARGEST_FIRST_SHARE.get(scope.language, 0):
             return east_asia.chinese_or_korean(address, country_name, scope, self._grammar, self._random)
         return []
 
     def _smallest_first(self, address: Address, country_name: str, scope: Scope, form: str) -> list[Piece]:
         random = self._random
+        order = choose_order(address.country, locale_of(address.country).postcode_first, random)
         wanted = weighted(_PLACES_ALONE if form == "place" else _PLACES_AFTER_STREET, random)
         parts = self._place_parts(address, country_name, scope, "all" if form == "venue" else wanted, form)
+        # A form made for American addresses asks for a state, whatever the country.
+        is_foreign_form = locale_of(address.country).postcode_first and has_region_before_postcode(order)
+        if wanted == "all" and is_foreign_form and address.region and random.random() < _REGION_IN_FOREIGN_FORM_SHARE:
+            parts["region"] = [("region", address.region)]
         head = ""
         if form != "place":
             head, street_parts = self._streets.write(form, address, scope)
             parts |= street_parts
         elif not parts:
             parts["town"] = [("locality", address.town)]
-        order = choose_order(address.country, locale_of(address.country).postcode_first, random)
+        if "stray_unit" in parts:
+            order = (
+                re.sub("suburb|town", r"stray_unit _ \g<0>", order, count=1)
+                if "town" in parts
+                else order + " _ stray_unit"
+            )
         if "cedex" in parts and "cedex" not in order:
             order = order.replace("town", "town _ cedex")
+        elif "cedex" in parts and random.random() < _CEDEX_FIRST_SHARE:
+            order = order.replace("town _ cedex", "cedex _ town")
         order = self._add_untagged(order.replace("head", head), parts, scope)
         return arrange(order, parts, random) or [("locality", address.town)]
 
@@ -104,7 +118,8 @@ class Composer:
 
     def _place_text(self, name: str, address: Address, scope: Scope) -> str:
         text, chance = getattr(address, name), self._random.random
-        if not text or name == "cedex":
+        # Some countries' districts are numbered or missing from the gazetteer, and the grammar makes them up.
+        if name == "cedex" or not (text or (name == "county" and address.country in ("EG", "VN", "CY"))):
             return text
         if name == "region":
             return ".".join(text) + "." if len(text) == 2 and text.isupper() and chance() < 0.01 else text
@@ -113,7 +128,7 @@ class Composer:
         if name == "county" and re.search(r"(?i)\b(county|co)\b", text):
             return text
         text = self._grammar.phrase(f"{name}_form", scope)
-        return respell(text, None, scope.language, self._random) if chance() < _RESPELT_SHARE else text
+        return respell(text, _PLACE_TAGS[name], scope.language, self._random) if chance() < _RESPELT_SHARE else text
 
     def _postcode_text(self, address: Address, scope: Scope) -> str:
         code, chance = address.postcode, self._random.random

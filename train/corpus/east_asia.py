@@ -14,11 +14,11 @@ _CHOME = re.compile(r"[一二三四五六七八九十\d]+丁目$")
 def japanese(address: Address, country_name: str, grammar: Grammar, random: Random) -> list[Piece]:
     scope = Scope("ja", "JP")
     chance = random.random
-    space = "" if chance() < 0.7 else random.choice("  \u3000")
+    space = "" if chance() < 0.65 else random.choice("  \u3000")
     county, town = re.fullmatch(r"(.{1,4}郡)?(.*)", address.town).groups("")  # type: ignore[union-attr]
     place: list[Piece] = [("prefecture", address.region if chance() < 0.8 else ""), ("municipality", county + town)]
     if chance() < 0.9:
-        place.append(("district", _CHOME.sub("", address.suburb)))
+        place.append(("district", _district(address, random)))
     pieces = spaced(place, space)
     if len(place) > 2 and chance() < 0.85:
         pieces += [(None, space), *_japanese_numbers(grammar, random)]
@@ -83,6 +83,11 @@ def chinese_or_korean(
         return pieces
     code: Piece = ("postcode", address.postcode)
     return [code, (None, " "), *pieces] if chance() < 0.7 else [*pieces, (None, " "), code]
+
+
+def _district(address: Address, random: Random) -> str:
+    name = _CHOME.sub("", address.suburb)
+    return f"{name[:-2]}字{name[-2:]}" if len(name) > 3 and random.random() < 0.15 else name  # a rural subdivision
 
 
 def _japanese_numbers(grammar: Grammar, random: Random) -> list[Piece]:

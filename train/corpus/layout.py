@@ -21,9 +21,9 @@ _POSTCODE_LAST = {
     "head ; suburb , town ~ county ~ region , country ~ postcode": 3,
 }
 _POSTCODE_FIRST = {
-    "head ; suburb , postcode _ town _ cedex ~ county ~ region , country": 50,
-    "head ; postcode _ suburb ~ town _ cedex ~ county ~ region , country": 42,
-    "head ; postcode _ town _ cedex ~ suburb ~ county ~ region , country": 8,
+    "head ; suburb , postcode _ town _ cedex ~ county ~ region , country": 30,
+    "head ; postcode _ suburb ~ town _ cedex ~ county ~ region , country": 55,
+    "head ; postcode _ town _ cedex ~ suburb ~ county ~ region , country": 15,
 }
 _PLACE_FIRST = {
     "postcode _ town _ cedex ~ suburb ; head , county , region , country": 5,
@@ -35,6 +35,13 @@ _PLACE_FIRST = {
 _FAMILY_WEIGHTS = {False: (88, 6, 6), True: (17, 70, 13)}
 _LARGEST_FIRST_COUNTRIES = {"RU", "BY", "KZ", "UA", "KG", "HU"}
 _LARGEST_FIRST_WEIGHTS = (50, 20, 30)
+
+_OWN_ORDERS = {
+    "KR": "head ; region ~ town ~ suburb _ postcode , country",
+    "CL": "head ; postcode _ town ~ suburb ~ county ~ region , country",
+    "PK": "head ~ suburb ; town ~ county ~ region _ postcode , country",
+}
+_OWN_ORDER_SHARE = 0.5
 
 # What each joint is written as.
 _PUNCTUATION = {
@@ -67,8 +74,14 @@ def weighted(weights: dict[Item, int], random: Random) -> Item:
 
 def choose_order(country: str, postcode_first: bool, random: Random) -> str:
     """Mostly the country's own order, else a foreign one."""
+    if country in _OWN_ORDERS and random.random() < _OWN_ORDER_SHARE:
+        return _OWN_ORDERS[country]
     weights = _LARGEST_FIRST_WEIGHTS if country in _LARGEST_FIRST_COUNTRIES else _FAMILY_WEIGHTS[postcode_first]
     return weighted(random.choices((_POSTCODE_LAST, _POSTCODE_FIRST, _PLACE_FIRST), weights)[0], random)
+
+
+def has_region_before_postcode(order: str) -> bool:
+    return order in _POSTCODE_LAST
 
 
 def arrange(order: str, parts: dict[str, list[Piece]], random: Random) -> list[Piece]:

@@ -18,21 +18,47 @@ _LANGUAGES = {
     "ES": "es es es es ca", "IT": "it", "DE": "de", "AT": "de", "DK": "da", "SE": "sv", "NL": "nl", "IL": "he",
     "BY": "ru", "KZ": "ru", "KG": "ru", "TJ": "ru", "UZ": "uz ru", "UA": "uk uk ru", "MD": "ro", "AZ": "az",
     "RS": "sr hr", "BA": "bs", "ME": "hr", "XK": "sq", "PE": "es", "EC": "es", "BO": "es", "PY": "es", "CY": "el en",
-    "HK": "zh en", "TW": "zh", "MO": "zh", "MK": "mk", "MT": "en", "TR": "tr", "RU": "ru",
+    "HK": "zh en", "TW": "zh", "MO": "zh", "MK": "mk", "MT": "en", "EG": "ar",
+    "JP": "en en en ja", "TR": "tr", "RU": "ru",
 }  # fmt: skip
 _NUMBER_FIRST_LANGUAGES = {"en", "fr", "vi", "th", "ar", "hi", "bn", "ne", "ur", "ms", "hy"}
 _NUMBER_FIRST = {"PR": True, "BE": False, "CH": False}
 _HAN_SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han", "Kore": "Hangul"}
 
 # Shares of addresses that name the part: the usual share, and the countries that differ.
-_REGION_SHARE = (0.15, {"US": 0.8, "CA": 0.8, "AU": 0.8, "BR": 0.7, "MX": 0.6, "IN": 0.5, "PR": 0.5, "GB": 0.05})
-_COUNTY_SHARE = (0.03, {"GB": 0.25, "IE": 0.4, "IT": 0.25, "ES": 0.15, "RU": 0.1, "US": 0.015, "DE": 0.005})
+_REGION_SHARE = (
+    0.15,
+    {"US": 0.8, "CA": 0.8, "AU": 0.8, "BR": 0.7, "MX": 0.6, "IN": 0.5, "PR": 0.5, "GB": 0.05}
+    | {"NZ": 0.03, "IE": 0.04, "ES": 0.3, "PK": 0.5, "EG": 0.6, "PH": 0.3, "KR": 0.5, "CO": 0.3, "PE": 0.3},
+)
+_COUNTY_SHARE = (
+    0.03,
+    {"GB": 0.25, "IE": 0.4, "IT": 0.25, "ES": 0.15, "RU": 0.1, "US": 0.015, "DE": 0.005}
+    | {"TR": 0.6, "VN": 0.45, "EG": 0.45, "CY": 0.25, "NZ": 0.005, "AU": 0.005, "NL": 0.005, "CA": 0.01},
+)
 _SUBURB_SHARE = (
     0.08,
     {"US": 0.015, "CA": 0.03, "DE": 0.17, "GB": 0.3, "IE": 0.3, "NZ": 0.4, "AU": 0.15, "BR": 0.5, "MX": 0.5}
-    | {"IN": 0.5, "ZA": 0.4, "TR": 0.3, "FR": 0.03, "NL": 0.02, "PL": 0.03, "ES": 0.04, "IT": 0.05},
+    | {
+        "IN": 0.5,
+        "ZA": 0.4,
+        "TR": 0.12,
+        "VN": 0.1,
+        "CL": 0.35,
+        "PK": 0.35,
+        "AT": 0.15,
+        "BE": 0.12,
+        "FR": 0.03,
+        "NL": 0.02,
+        "PL": 0.03,
+        "ES": 0.04,
+        "IT": 0.05,
+    },
 )
-_REGION_CODE_SHARE = (0.04, {"US": 0.85, "CA": 0.65, "AU": 0.75, "BR": 0.8, "MX": 0.15, "CH": 0.6, "IN": 0.1})
+_REGION_CODE_SHARE = (
+    0.04,
+    {"US": 0.85, "CA": 0.65, "AU": 0.75, "BR": 0.8, "MX": 0.15, "CH": 0.1, "IN": 0.1, "CO": 0.3},
+)
 
 
 class Locale(NamedTuple):

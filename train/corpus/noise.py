@@ -1,12 +1,13 @@
 """The ways in which typing and exporting change an address: case, typos, umlauts and lost spaces."""
 
 import re
+from collections.abc import Callable
 from random import Random
 
 from train.corpus.layout import weighted
 from train.corpus.records import Piece
 
-_CASES = {str: 46, str.lower: 36, str.upper: 13, str.title: 5}
+_CASES: dict[Callable[[str], str], int] = {str: 46, str.lower: 36, str.upper: 13, str.title: 5}
 _NAMED_TAGS = {"street", "street_suffix", "locality", "dependent_locality", "region", "country", "venue"}
 _KEPT_CASE_TAGS = {"postcode", "house_number", "unit", "po_box", "cedex", None}
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ø": "oe", "å": "aa"})

@@ -8,8 +8,10 @@ from random import Random
 from train.corpus.records import Piece
 
 _TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_ROAD_WORD = re.compile(r"(?i)\b(?:highway|hwy|route|rte|(?:county|state|township|range) (?:road|rd))$")
 _DOT_SHARE = 0.3
 _LEAST_STEM = 3
+_STREET_ENDS = ("upper", "lower", "extension", "ext")
 
 
 def _groups(table: str) -> dict[str, dict[str, list[str]]]:
@@ -37,6 +39,11 @@ def is_direction(word: str) -> bool:
     return _plain(word) in _DIRECTIONS["en"]
 
 
+def ends_in_road_word(street: str) -> bool:
+    """Whether a number after the street would read as the road's own."""
+    return _ROAD_WORD.search(street) is not None
+
+
 def find_affixes(street: str, language: str) -> tuple[str, str]:
     """The prefix and the suffix. A name always keeps a word: "North St" has no prefix."""
     words = street.split(" ")
@@ -46,7 +53,11 @@ def find_affixes(street: str, language: str) -> tuple[str, str]:
         return "", ""
     end = len(words)
     # In "Avenue N" the letter is the name.
-    if end > 1 and is_direction(words[-1]) and not (end == 2 and _plain(words[0]) in ("avenue", "ave")):
+    if (
+        end > 1
+        and (is_direction(words[-1]) or _plain(words[-1]) in _STREET_ENDS)
+        and not (end == 2 and _plain(words[0]) in ("avenue", "ave"))
+    ):
         end -= 1
     if end > 1 and is_street_type(words[end - 1], "en") and not (end == 2 and _plain(words[0]) == "the"):
         end -= 1
@@ -64,6 +75,8 @@ def respell(text: str, tag: str | None, language: str, random: Random) -> str:
     """Swaps each word that has other spellings for one of them."""
     if tag in ("street_prefix", "street_suffix"):
         tables = [_DIRECTIONS.get(language, {}), _TYPES.get(language, {})]
+    elif tag == "locality" and language == "en":
+        tables = [_WORDS["en_towns"]]
     else:
         tables = [_WORDS.get(language, {})]
     return " ".join(_respell_word(word, tables, _ENDINGS.get(language, {}), random) for word in text.split(" "))

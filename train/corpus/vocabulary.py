@@ -3,8 +3,10 @@
 import re
 import warnings
 from collections import defaultdict
+from functools import cache
 from random import Random
 
+from babel.dates import get_month_names
 from faker import Faker
 from faker.config import AVAILABLE_LOCALES
 
@@ -18,6 +20,7 @@ _FAKER_DRAWS = 1500
 _RELATED_LANGUAGE = {"nb": "no", "nn": "no", "bs": "hr", "ca": "es", "be": "ru", "kk": "ru", "ms": "id", "fo": "is"}
 _STOCKED_PARTS = ("street", "suburb", "venue")
 _STOCK_SIZE = 60_000
+_RANGE_JOINTS = ("-",) * 12 + (" - ", " - ", "/", "/", ",", ", ", ";", "+")
 
 
 class Vocabulary:
@@ -43,6 +46,13 @@ class Vocabulary:
         return self._random.choice(self._stock[part, country] or [""])
 
     def supply(self, symbol: str, scope: Scope) -> str:
+        if symbol == "range":
+            first = self._random.randint(1, self._random.choice((30, 200, 2000 if scope.language == "en" else 60)))
+            return (
+                f"{first}{self._random.choice(_RANGE_JOINTS)}{first + self._random.choice((1, 2, 2, 2, 4, 4, 6, 10))}"
+            )
+        if symbol == "month":
+            return _months(scope.language)[self._random.randrange(12)]
         if symbol in _FAKER_METHODS and (words := self._faker_words(symbol, scope)):
             return self._random.choice(words)
         if symbol == "place" or symbol in _FAKER_METHODS:
@@ -71,3 +81,8 @@ class Vocabulary:
             return []
         faker.seed_instance(self._random.random())
         return sorted({getattr(faker, method)() for _ in range(_FAKER_DRAWS)})
+
+
+@cache
+def _months(language: str) -> list[str]:
+    return [name.title() for name in get_month_names(locale=language).values()]

@@ -61,10 +61,8 @@ def build_lexicon(atlas: Atlas) -> Lexicon:
             codes = {spelling for row in postcodes for spelling in _code_spellings(row.code)}
             phrases[1 << Kind.POSTCODE, POSTCODE_IN, slots[country]] |= codes
             pairs.update(_pairs(postcodes, atlas))
-    towns, codes_of_towns = (_keys([pair[side] for pair in pairs]) for side in (0, 1))
-    return _tabulate(
-        {meaning: _keys(list(texts)) for meaning, texts in phrases.items()}, pair_key(towns, codes_of_towns)
-    )  # type: ignore[arg-type]
+    pair_keys = np.asarray(pair_key(*(_keys([pair[side] for pair in pairs]) for side in (0, 1))), np.uint32)
+    return _tabulate({meaning: _keys(list(texts)) for meaning, texts in phrases.items()}, pair_keys)
 
 
 def _country_slots(countries: list[str]) -> dict[str, int]:
@@ -127,7 +125,8 @@ def _tabulate(keys_by_meaning: dict[Meaning, NDArray[np.uint32]], pairs: NDArray
         rows[at, column] |= np.uint64(1 << slot)
     whole_rows = rows.view(f"V{rows[0].nbytes}").ravel()
     _, firsts, entry_of_key, counts = np.unique(whole_rows, True, True, True)
+    assert len(firsts) < np.iinfo(np.uint16).max
     # Common entries get small ids, which compress better. Id 0 stays free for "unknown".
     order = np.argsort(-counts, kind="stable")
-    entry_ids = (order.argsort() + 1)[entry_of_key].astype(np.uint16, casting="same_value")  # type: ignore[call-overload]
+    entry_ids = (order.argsort() + 1)[entry_of_key].astype(np.uint16)
     return Lexicon(keys, entry_ids, np.vstack([np.zeros_like(rows[0]), rows[firsts[order]]]))

@@ -26,5 +26,5 @@ def calibrate(model: Tagger, encoder: Encoder, rows: Sequence[Row]) -> float:
 
     temperature = min(_TEMPERATURES, key=loss)
     for scores in (model.labels.weight, model.labels.bias, model.transitions):
-        scores /= temperature
+        scores.div_(temperature)
     return round(temperature, 2)

@@ -12,7 +12,9 @@ from train.config import ModelConfig
 
 _TRAIT_WIDTH = 12
 _FARTHEST_OFFSET = 12
-_EMBEDDING_SPREAD = 0.3
+# Pieces start small, so that one which training never meets says nothing.
+_PIECE_SPREAD = 0.05
+_TRAIT_SPREAD = 0.3
 
 
 class Dense(nn.Module):
@@ -36,7 +38,7 @@ class _Block(nn.Module):
         self.attention_out = Dense(config.width, config.width, gain=0.5)
         # Each head starts with its own reach.
         distances = torch.arange(-_FARTHEST_OFFSET, _FARTHEST_OFFSET + 1).abs()
-        self.offset_bias = nn.Parameter(-distances * 0.5 ** torch.arange(config.heads)[:, None])
+        self.offset_bias = nn.Parameter(-distances[:, None] * 0.5 ** torch.arange(config.heads))
         self.feed_norm = nn.LayerNorm(config.width)
         self.feed_in = Dense(config.width, config.feed_forward)
         self.feed_out = Dense(config.feed_forward, config.width, gain=0.5)
@@ -49,7 +51,8 @@ class _Block(nn.Module):
         # Tiny batched products are faster in fp32 than in bf16.
         with torch.autocast(states.device.type, enabled=False):
             scores = queries.float() @ keys.float().transpose(2, 3) / math.sqrt(width // self.heads)
-            attended = (scores + self.offset_bias[:, offsets]).softmax(-1) @ values.float()
+            bias = nn.functional.embedding(offsets, self.offset_bias).permute(2, 0, 1)
+            attended = (scores + bias).softmax(-1) @ values.float()
         states = states + self.attention_out(attended.transpose(1, 2).reshape(-1, width))
         return states + self.feed_out(self.feed_in(self.feed_norm(states)).relu())
 
@@ -65,8 +68,8 @@ class Tagger(nn.Module):
             0 if config.postcode_anchor else COUNTRY_SLOTS, EVIDENCE_BITS if config.lexicon else COUNTRY_SLOTS
         )
         evidence_width = self.evidence_bits.stop - self.evidence_bits.start
-        self.pieces = _embedding(encoder.tokenizer.vocab_size(), config.piece_width)
-        self.traits = _embedding(encoder.trait_count, _TRAIT_WIDTH)
+        self.pieces = _embedding(encoder.tokenizer.vocab_size(), config.piece_width, _PIECE_SPREAD)
+        self.traits = _embedding(encoder.trait_count, _TRAIT_WIDTH, _TRAIT_SPREAD)
         inputs = PIECES_PER_WORD * config.piece_width + TRAITS_PER_WORD * _TRAIT_WIDTH + evidence_width
         self.word = Dense(inputs, config.width, gain=3.0)
         self.neighbours = Dense(3 * config.width, config.width)
@@ -105,5 +108,5 @@ class Tagger(nn.Module):
         return emissions.float(), self.locale(summary).float()
 
 
-def _embedding(count: int, width: int) -> nn.Embedding:
-    return nn.Embedding.from_pretrained(torch.randn(count, width) * _EMBEDDING_SPREAD, freeze=False)
+def _embedding(count: int, width: int, spread: float) -> nn.Embedding:
+    return nn.Embedding.from_pretrained(torch.randn(count, width) * spread, freeze=False)

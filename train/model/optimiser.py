@@ -1,5 +1,7 @@
 """One training step: the loss, mixed precision, and the learning rate's schedule."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -34,8 +36,14 @@ class Optimiser:
             for layer in part.modules()
             if isinstance(layer, Dense)
         ]
-        rest = [value for value in model.parameters() if all(value is not other for other in (*hidden, model.pieces.weight))]
-        pieces = {"params": [model.pieces.weight], "pace": _PIECE_PACE, "weight_decay": fit.weight_decay / _PIECE_PACE}
+        rest = [
+            value for value in model.parameters() if all(value is not other for other in (*hidden, model.pieces.weight))
+        ]
+        pieces: dict[str, Any] = {
+            "params": [model.pieces.weight],
+            "pace": _PIECE_PACE,
+            "weight_decay": fit.weight_decay / _PIECE_PACE,
+        }
         self.parts = (
             torch.optim.AdamW([pieces, {"params": rest}], betas=(0.9, 0.98), weight_decay=0, fused=True),
             torch.optim.Muon(hidden, weight_decay=fit.weight_decay, adjust_lr_fn="match_rms_adamw"),

@@ -24,7 +24,7 @@ _RUNTIME_OPERATORS = "com.microsoft"
 
 @torch.no_grad()
 def input_ranges(model: Tagger, batches: Iterable[Batch]) -> dict[str, Range]:
-    """By weight name, the range of each dense layer's inputs: the mean of the batches' extremes, which clips outliers."""
+    """By weight name, the range of each dense layer's inputs. The mean of the batches' extremes clips outliers."""
     extremes: dict[str, list[Range]] = defaultdict(list)
     hooks = [
         layer.register_forward_pre_hook(
@@ -74,9 +74,11 @@ def _dense(node: onnx.NodeProto, values: dict[str, NDArray], inputs: Range) -> l
 def _table(node: onnx.NodeProto, values: dict[str, NDArray]) -> list[onnx.NodeProto]:
     table, ids = node.input
     values[table], values[f"{table}.scale"] = _rounded(values[table], _LARGEST_TABLE_VALUE, axis=None)
+    # Not DequantizeLinear: onnxruntime's optimiser would quantise what follows it again, which spoils the answers.
     return [
         helper.make_node("Gather", [table, ids], [f"{table}.rows"]),
-        helper.make_node("DequantizeLinear", [f"{table}.rows", f"{table}.scale"], node.output),
+        helper.make_node("Cast", [f"{table}.rows"], [f"{table}.steps"], to=onnx.TensorProto.FLOAT),
+        helper.make_node("Mul", [f"{table}.steps", f"{table}.scale"], node.output),
     ]
 
 
