@@ -14,7 +14,7 @@ from resolver.resolve import Resolver
 from resolver.store.reindexing import reindex
 from tests.resolver.building import wof_files as wof
 from tests.resolver.building.asking import contents
-from tests.resolver.building.geonames_files import write_geonames, write_zip
+from tests.resolver.building.geonames_files import POSTCODES, postal_table, write_geonames, write_zip
 from tests.resolver.building.test_wof_import import FORMS
 
 DAMAGE = {
@@ -78,6 +78,12 @@ def test_a_bad_geonames_file(refused, tmp_path, name, damage):
 def test_a_geonames_file_in_another_layout(refused, tmp_path):
     path = write_geonames(tmp_path / "geonames") / "allCountries.zip"
     write_zip(path, "2988507\tParis\tParis\n")
+    refused(path, geonames=path.parent)
+
+
+def test_a_plain_geonames_file_cut_inside_a_number(refused, tmp_path):
+    path = write_geonames(tmp_path / "geonames", postcodes=[]) / "BE.txt"
+    path.write_text(postal_table(POSTCODES[:2]).removesuffix("6\t\n"), encoding="utf-8")
     refused(path, geonames=path.parent)
 
 

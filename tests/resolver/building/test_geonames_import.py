@@ -39,10 +39,11 @@ def test_a_few_stray_records_do_not_replace_a_country(built, tmp_path):
     assert nearest == ["whosonfirst:locality:85000080", "geonames:locality:201"]
 
 
-def test_a_file_saved_on_windows_gives_the_same_gazetteer(tmp_path):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_byte_order_mark_and_other_line_endings_change_nothing(tmp_path, newline):
     clean, saved = write_geonames(tmp_path / "clean"), write_geonames(tmp_path / "saved")
     (saved / "cities500.zip").unlink()
-    (saved / "cities500.txt").write_text(town_table(TOWNS) + "\n", encoding="utf-8-sig", newline="\r\n")
+    (saved / "cities500.txt").write_text(town_table(TOWNS) + "\n", encoding="utf-8-sig", newline=newline)
     for folder in clean, saved:
         build_gazetteer(folder / "out.sqlite", geonames=folder, embedded=False)
     assert contents(saved / "out.sqlite") == contents(clean / "out.sqlite")
