@@ -50,3 +50,10 @@ def test_a_bad_argument_is_explained(arguments, cause):
 
 def test_version():
     assert run_waypost("--version").stdout == f"waypost {version('waypost')}\n"
+
+
+def test_onnxruntimes_telemetry_is_off_and_leaves_no_device_id(tmp_path):
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    result = run_waypost("parse", "Paris", ORT_DISABLE_TELEMETRY="", **home)
+    assert result.returncode == 0
+    assert list(tmp_path.rglob("deviceid")) == []
