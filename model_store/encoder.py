@@ -1,7 +1,9 @@
 """The one path from text to the tagger's inputs, for training and for serving."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,8 @@ PIECES_PER_WORD = 4
 NO_PIECE = 0
 _PIECES = struct.Struct(f"={PIECES_PER_WORD}i")
 
+# Attention costs the square of a text's length. A text with more words than any address has is read in windows.
+_LONGEST_WINDOW = 96
 _FARTHEST_POSITION = 15
 # A word's traits share one embedding table: shape, gap before, gap after, position from each end, country hint.
 _TRAIT_OFFSETS = np.cumsum(
@@ -44,14 +48,15 @@ class Encoded(NamedTuple):
 
     def groups(self, max_words: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
         """Texts of equal length, with their matrix of rows. Nothing is padded, so no text can affect another."""
-        bounds = self.words.bounds
-        lengths = bounds[1:] - bounds[:-1]
-        for length in sorted(set(lengths.tolist()) - {0}):
-            texts = (lengths == length).nonzero()[0]
+        windows: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for text, (first, end) in enumerate(pairwise(self.words.bounds.tolist())):
+            for start in range(first, end, _LONGEST_WINDOW):
+                windows[min(_LONGEST_WINDOW, end - start)].append((text, start))
+        for length in sorted(windows):
             step = max(1, max_words // length)
-            for start in range(0, len(texts), step):
-                group = texts[start : start + step]
-                yield group, bounds[group, None] + np.arange(length)
+            for offset in range(0, len(windows[length]), step):
+                texts, starts = np.array(windows[length][offset : offset + step]).T
+                yield texts, starts[:, None] + np.arange(length)
 
 
 class Encoder:

@@ -72,7 +72,7 @@ class ModelConfig(Section):
     piece_width: PositiveInt = 40
     width: PositiveInt = 96
     layers: PositiveInt = 2
-    heads: PositiveInt = 4
+    heads: PositiveInt = 2
     feed_forward: PositiveInt = 192
     learned_crf: bool = True
     postcode_anchor: bool = True

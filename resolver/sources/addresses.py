@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from resolver.errors import GazetteerError
+from resolver.geometry import Point, is_on_earth
 from resolver.sources.tables import read_csv, read_json_lines
 
 _NAD_UNKNOWN = {"not stated", "unincorporated", "unknown"}
@@ -28,9 +29,10 @@ class AddressRecord(NamedTuple):
     """The number and street in one text, where the source does not split them."""
     affixes: tuple[str, str] | None = None
     """The words of `street` before and after its name, where the source splits them."""
+    point: Point | None = None
 
 
-_OPENADDRESSES_COLUMNS = AddressRecord._fields[:-1]
+_OPENADDRESSES_COLUMNS = AddressRecord._fields[:-2]
 
 
 def read_openaddresses(path: Path) -> Iterator[AddressRecord | None]:
@@ -40,7 +42,8 @@ def read_openaddresses(path: Path) -> Iterator[AddressRecord | None]:
     else:
         rows = (row for row in read_csv(path, {"number", "street"}))
     for row in rows:
-        yield AddressRecord._make([*(row.get(name, "") for name in _OPENADDRESSES_COLUMNS), None]) if row else None
+        texts = (row.get(name, "") for name in _OPENADDRESSES_COLUMNS) if row else ()
+        yield AddressRecord._make([*texts, None, _point(row)]) if row else None
 
 
 def read_ban(path: Path) -> Iterator[AddressRecord | None]:
@@ -50,9 +53,8 @@ def read_ban(path: Path) -> Iterator[AddressRecord | None]:
             continue
         # BAN gives 99999 to a street or hamlet without numbers.
         number = "" if row.get("numero") == "99999" else _join(row, "numero", "rep")
-        yield AddressRecord(
-            number, _join(row, "nom_voie"), city=_join(row, "nom_commune"), postcode=_join(row, "code_postal")
-        )
+        city, postcode = _join(row, "nom_commune"), _join(row, "code_postal")
+        yield AddressRecord(number, _join(row, "nom_voie"), city=city, postcode=postcode, point=_point(row))
 
 
 def read_nad(path: Path) -> Iterator[AddressRecord | None]:
@@ -64,11 +66,10 @@ def read_nad(path: Path) -> Iterator[AddressRecord | None]:
         prefix = "" if row.get("st_premod") else _join(row, "st_predir")
         suffix = _join(row, "st_postyp", "st_posdir")
         cities = (row.get(name, "") for name in ("post_city", "inc_muni", "uninc_comm"))
+        street_parts = ("premod", "predir", "pretyp", "presep", "name", "postyp", "posdir", "posmod")
         yield AddressRecord(
             number=_join(row, "addno_full") or _join(row, "addnum_pre", "add_number", "addnum_suf"),
-            street=_join(
-                row, *(f"st_{part}" for part in "premod predir pretyp presep name postyp posdir posmod".split())
-            ),
+            street=_join(row, *(f"st_{part}" for part in street_parts)),
             unit=_join(row, "building", "floor", "unit", "room"),
             city=next((city for city in cities if city and city.lower() not in _NAD_UNKNOWN), ""),
             district=_join(row, "county"),
@@ -98,6 +99,14 @@ def _properties(feature: dict) -> dict[str, str] | None:
     if not isinstance(properties, dict):
         return None
     return {name.lower(): " ".join(str(value).split()) for name, value in properties.items() if value is not None}
+
+
+def _point(row: dict[str, str]) -> Point | None:
+    try:
+        point = Point(float(row["lat"]), float(row["lon"]))
+    except (KeyError, ValueError):
+        return None
+    return point if any(point) and is_on_earth(*point) else None
 
 
 def _join(row: dict[str, str], *columns: str) -> str:

@@ -66,3 +66,9 @@ def test_a_text_is_encoded_alike_alone_and_in_a_batch(encoder, texts):
     together, alone = encoder.encode(texts), [encoder.encode([text]) for text in texts]
     for field in ("pieces", "traits", "evidence"):
         assert np.array_equal(getattr(together, field), np.concatenate([getattr(one, field) for one in alone]))
+
+
+def test_a_very_long_text_is_read_whole_in_short_windows(encoder):
+    groups = [rows for _, rows in encoder.encode(["1a" * 500]).groups(512)]
+    assert sorted(word for rows in groups for word in rows.ravel()) == list(range(1000))
+    assert max(rows.shape[1] for rows in groups) < 100

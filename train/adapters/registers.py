@@ -12,6 +12,7 @@ from train.corpus.records import Address, Rejected
 _CEDEX = re.compile(r"(?i) (c[eé]dex(?: \d+)?)$")
 _TOWN_PART = re.compile(r" \d+(?:er|e) Arrondissement$|[,/]? OT (.+)$")
 _PLAIN_NUMBER = re.compile(r"\d[\w/ -]{0,8}")
+_FLAT_AND_NUMBER = re.compile(r"\w+ ?- ?(\d+)")
 _MESSY = re.compile(r"[,;|&@]|\bKM\b", re.I)
 _LONGEST_NAME = 70
 
@@ -35,6 +36,8 @@ def register_addresses(
         elif _MESSY.search(address.street) or len(address.street) > _LONGEST_NAME:
             yield Rejected("street holds other parts")
         else:
+            if country == "CA" and (flat := _FLAT_AND_NUMBER.fullmatch(address.number)):
+                address.number = flat[1]  # the corpus writes flats this way itself, with their tag
             yield address
 
 
@@ -43,6 +46,7 @@ def _address(record: AddressRecord, country: str, source: Source) -> Address:
     address.number = record.number if _PLAIN_NUMBER.fullmatch(record.number) else ""
     address.venue = record.venue if len(record.venue) <= _LONGEST_NAME and "," not in record.venue else ""
     address.postcode = record.postcode if not record.postcode[:3].isalpha() else ""
+    address.point = record.point
     setattr(address, source.region, record.region)
     if source.district != "ignore":
         setattr(address, source.district, record.district)

@@ -110,6 +110,10 @@ class Composer:
             text = country_name if name == "country" else self._place_text(name, address, scope)
             if text:
                 parts[name] = [(_PLACE_TAGS[name], text)]
+        # With no town beside it, "Wien" or "Québec" is the city and not the region of that name.
+        is_lone_region = "region" in parts and "town" not in parts and address.country != "US"
+        if is_lone_region and self._atlas.is_city(address.country, address.region):
+            parts["town"] = [("locality", parts.pop("region")[0][1])]
         if "county" in parts and address.country in ("IT", "ES") and chance() < 0.4:
             parts["county"] = [(None, "("), *parts["county"], (None, ")")]
         if "postcode" in parts and chance() < (0.1 if address.country in ("BR", "MX", "IN") else 0.003):

@@ -30,7 +30,7 @@ class Address:
     postcode: str = ""
     cedex: str = ""
     point: tuple[float, float] | None = None
-    """The town's latitude and longitude, where the gazetteer gave the town."""
+    """The latitude and longitude of the address or, where the gazetteer gave the town, of that."""
 
 
 class Row(NamedTuple):

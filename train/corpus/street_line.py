@@ -14,7 +14,7 @@ _OTHER_NUMBER_SIDE_SHARE = {"en": 0.04, "fr": 0.14}
 _USUAL_OTHER_SIDE_SHARE = 0.13
 _COMMA_AT_NUMBER_SHARE = {"es": 0.2, "pt": 0.35, "it": 0.2, "ru": 0.35, "uk": 0.35, "ca": 0.4, "fr": 0.1}
 _USUAL_COMMA_SHARE = 0.02
-_UNIT_SHARE = {"en": 0.17, "fr": 0.07, "es": 0.12, "pt": 0.12, "ru": 0.12}
+_UNIT_SHARE = {"en": 0.17, "fr": 0.08, "es": 0.12, "pt": 0.12, "ru": 0.12}
 _USUAL_UNIT_SHARE = 0.05
 _BARE_UNIT_SHARE = 0.22
 _STRAY_UNIT_SHARE = 0.008
@@ -74,7 +74,9 @@ class StreetLineWriter:
             return "street"
         if not (address.unit or chance() < _UNIT_SHARE.get(language, _USUAL_UNIT_SHARE)):
             return "street"
-        bare_share = _BARE_UNIT_SHARE * (1 if language == "en" or scope.country == "CA" else 0.3)
+        bare_share = _BARE_UNIT_SHARE * (
+            2 if scope.country in _UNIT_JOINED_TO_NUMBER else 1 if language == "en" else 0.3
+        )
         if number and address.number.isdigit() and chance() < bare_share:
             unit: Piece = ("unit", self._grammar.phrase("bare_unit", scope))
             if number_first and scope.country in _UNIT_JOINED_TO_NUMBER and chance() < 0.7:

@@ -43,9 +43,12 @@ def ablate(run: Run, steps: int) -> str:
 
 def _variants(run: Run) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
     flipped = {switch: not getattr(run.config.model, switch) for switch in _SWITCHES}
+    model = run.config.model
+    narrow = {"width": model.width * 2 // 3 // model.heads * model.heads, "feed_forward": model.feed_forward * 2 // 3}
     return (
         {"as configured": ({}, {})}
         | {f"{'with' if on else 'without'} {switch}": ({switch: on}, {}) for switch, on in flipped.items()}
+        | {f"width {narrow['width']}": (narrow, {})}
         | {f"without {kind} rows": ({}, {"without": tags}) for kind, tags in _LEFT_OUT.items()}
     )
 
