@@ -45,6 +45,21 @@ class Span(NamedTuple):
     confidence: float = 1.0
 
 
+class Field(NamedTuple):
+    """A stretch of a text that the caller has labelled: it is one span of a single tag, or any spans of several."""
+
+    tags: frozenset[str]
+    start: int
+    end: int
+
+
+class Reading(NamedTuple):
+    """Another way to tag a text, with the log of its odds against the best way."""
+
+    spans: list[Span]
+    log_odds: float
+
+
 def may_follow(previous: str, label: str) -> bool:
     """The BIO rule: an inside label only continues a span of its own tag. A text starts as if after "O"."""
     return not label.startswith("I-") or previous[2:] == label[2:]

@@ -1,5 +1,6 @@
 """The postcode anchor: codes found in the raw text, apart from the parser, and how far to trust each."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -20,6 +21,18 @@ _SHORTEST_UNTAGGED_NUMBER = 4
 # What is left of the trust when the text spaces a code otherwise than its country does.
 _SEPARATOR_DROPPED = 0.8
 _SEPARATOR_ADDED = 0.6
+# And when a spreadsheet must have dropped its leading zeros, or its prefix is another country's.
+_ZEROS_DROPPED = 0.7
+_OTHER_PREFIX = 0.4
+_MOST_ZEROS_DROPPED = {3: 2, 4: 1, 5: 1, 6: 1, 7: 1}
+
+_PREFIX = re.compile(r"\b([A-Z]{1,3}) ?- ?$", re.IGNORECASE)
+_LONGEST_PREFIX = len("FIN - ")
+# Prefixes are ISO codes, or else these older ones from number plates.
+_PLATE_CODES = {
+    "A": "AT", "B": "BE", "D": "DE", "E": "ES", "F": "FR", "FIN": "FI", "FL": "LI", "H": "HU", "I": "IT", "L": "LU",
+    "N": "NO", "P": "PT", "S": "SE", "SLO": "SI",
+}  # fmt: skip
 
 
 class Anchor(NamedTuple):
@@ -42,12 +55,7 @@ def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
     trusted.sort(key=lambda pair: -pair[0])
     anchors: dict[tuple[str, str], Anchor] = {}
     for trust, mention in trusted[:MAX_MENTIONS]:
-        written = query.text[mention.start : mention.end]
-        areas = [
-            (area, _spelling_fit(written, area))
-            for area in gazetteer.postal_areas(mention.key)
-            if mention.countries is None or area.country in mention.countries
-        ]
+        areas = _fitting_areas(mention, trust, query.text, gazetteer)
         unplaced = () if mention.is_partial else gazetteer.unplaced_countries(mention.key)
         rivals = Counter(fit for _, fit in areas)
         for area, fit in areas:
@@ -57,16 +65,36 @@ def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
     return list(anchors.values())
 
 
+def _fitting_areas(
+    mention: PostcodeMention, trust: float, text: str, gazetteer: Gazetteer
+) -> list[tuple[PostalArea, float]]:
+    """The areas that a mention may name, each with how well the text's spelling fits it."""
+    written = text[mention.start : mention.end]
+    areas = [
+        (area, _spelling_fit(written, area))
+        for area in gazetteer.postal_areas(mention.key)
+        if mention.countries is None or area.country in mention.countries
+    ]
+    if trust == _TAGGED and written.isdigit() and written[0] != "0" and not mention.is_partial:
+        for zeros in range(1, _MOST_ZEROS_DROPPED.get(len(written), 0) + 1):
+            areas += [(area, _ZEROS_DROPPED) for area in gazetteer.postal_areas("0" * zeros + mention.key)]
+    if prefix := _PREFIX.search(text, max(0, mention.start - _LONGEST_PREFIX), mention.start):
+        country = _PLATE_CODES.get(prefix[1].upper(), prefix[1].upper())
+        if any(area.country == country for area, _ in areas):
+            return [(area, 1.0 if area.country == country else _OTHER_PREFIX) for area, _ in areas]
+    return areas
+
+
 def _trust(mention: PostcodeMention, query: Query) -> float:
     written = query.text[mention.start : mention.end]
-    if written == query.text.strip():
+    if written == query.text.strip() and not query.is_structured:
         return _TAGGED
     touched = [span for span in query.spans if span.start < mention.end and mention.start < span.end]
     if len(touched) == 1 and touched[0].tag == "postcode":
         span = touched[0]
         is_whole = (span.start, span.end) == mention[:2] or postcode_key(span.text) == postcode_key(written)
         return _TAGGED if is_whole else _PART_OF_TAGGED
-    if mention.key.isdigit() and len(mention.key) < _SHORTEST_UNTAGGED_NUMBER:
+    if query.is_structured or (mention.key.isdigit() and len(mention.key) < _SHORTEST_UNTAGGED_NUMBER):
         return 0.0
     # Half of all house numbers are a postcode somewhere, so the parser's word counts.
     sure = [span for span in touched if span.tag != "postcode" and span.confidence >= _SURE_OF_OTHER_TAG]

@@ -6,7 +6,6 @@ from resolver.extent import place_radius_km, postcode_radius_km
 from resolver.keys import name_key
 from resolver.match import Match
 from resolver.phrases import PLACE_ROLES, Role
-from resolver.query import Query
 from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, POSTALCODE, REGION, Place
 from resolver.store.gazetteer import Gazetteer, PostalArea
 
@@ -15,12 +14,13 @@ _CONFIDENCE_DECIMALS = 3
 _UNCERTAINTY_STEP_M = 100
 
 
-def describe(candidate: Candidate, confidence: float, query: Query, gazetteer: Gazetteer) -> Match:
+def describe(candidate: Candidate, confidence: float, gazetteer: Gazetteer, reach: float) -> Match:
+    """`reach` scales the radius of a town or postcode."""
     area = candidate.anchor.area if candidate.anchor else None
     place = candidate.site if isinstance(candidate.site, Place) else gazetteer.place(candidate.site.town_id)
     site = _finer_of(place, area) if area and place is candidate.site and place else candidate.site
     postcode = area.code if area else None
-    return _match(site, place, postcode, _is_exact(candidate, query), confidence, query.lang, gazetteer)
+    return _match(site, place, postcode, _is_exact(candidate), confidence, candidate.query.lang, gazetteer, reach)
 
 
 def describe_place(place: Place, is_exact: bool, confidence: float, lang: str | None, gazetteer: Gazetteer) -> Match:
@@ -36,6 +36,7 @@ def _match(
     confidence: float,
     lang: str | None,
     gazetteer: Gazetteer,
+    reach: float = 1.0,
 ) -> Match:
     names = _names(place, site, lang, gazetteer)
     if isinstance(site, Place):
@@ -43,6 +44,8 @@ def _match(
     else:
         key = str(site.source_id or f"{site.country}-{site.key}")
         layer, radius_km = POSTALCODE, postcode_radius_km(site, place)
+    if layer == LOCALITY or (isinstance(site, PostalArea) and not site.is_full):
+        radius_km *= reach
     name = names.get(layer) or postcode or ""
     wider = names.get(NEIGHBOURHOOD), names.get(LOCALITY), names.get(REGION), names.get(COUNTRY)
     return Match(
@@ -94,9 +97,9 @@ def _public_key(place: Place) -> str:
     return str(place.id)
 
 
-def _is_exact(candidate: Candidate, query: Query) -> bool:
+def _is_exact(candidate: Candidate) -> bool:
     """Whether the finest part that the query asks for was found."""
-    tags = {span.tag for span in query.spans if not _is_reread(span.start, span.end, candidate)}
+    tags = {span.tag for span in candidate.query.spans if not _is_reread(span.start, span.end, candidate)}
     if not tags.isdisjoint(_FINER_THAN_POSTCODE):
         return False
     if candidate.anchor or "postcode" in tags:

@@ -1,6 +1,7 @@
 """Makes a candidate of every place and postcode among the clues, and measures its terms."""
 
 import math
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from model_store.labels import STREET_TAGS
@@ -12,28 +13,31 @@ from resolver.phrases import Phrase, Role
 from resolver.query import Query
 from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
 from resolver.store.gazetteer import Hit, PostalArea
-from resolver.store.schema import CODE, OTHER_NAME
-from resolver.weights import Terms, score
+from resolver.store.schema import CODE, OTHER_NAME, TRANSLATED_NAME
+from resolver.territories import SOVEREIGNS
+from resolver.weights import Terms, weigh
 
 _TYPICAL_POPULATION = 10_000
 _UNKNOWN_POPULATION = 150
-# Once a postcode says where, size matters little.
-_POPULATION_DISCOUNT_AT_ANCHOR = 0.8
 # A town is at its postcode within their radii and this margin; the anchor then fades out over the second distance.
 _ANCHOR_MARGIN_KM = 10
 _ANCHOR_FADE_KM = 40
 _ANCHOR_IN_SAME_REGION = 0.15
 _NEIGHBOUR_MARGIN_KM = 12
+# No city reaches further, and this is quick to rule out.
+_NEIGHBOUR_DEGREES = 0.5
 _FOCUS_HALF_KM = 100
-_UNLIKELY_COUNTRY_ODDS = 0.003
-# The parser's guess of the country rests on the street. Without one it mostly repeats its training mix.
-_COUNTRY_TRUST_WITHOUT_STREET = 0.4
+_UNLIKELY_COUNTRY = math.log(0.003)
+# A territory writes its addresses as its sovereign does.
+_TERRITORY = math.log(0.1)
 # How much an area's name counts as context, by what the parser took it for.
 _CONTEXT_STRENGTH = {Role.REGION: 1.0, Role.COUNTRY: 1.0, Role.TOWN: 0.7, Role.SUBURB: 0.4, Role.OTHER: 0.5}
 # How badly each role fits a town, when the text has other places too.
 _TOWN_MISFIT = {Role.TOWN: 0.0, Role.SUBURB: 0.5, Role.REGION: 0.7, Role.COUNTRY: 1.0, Role.OTHER: 1.0}
-_AREA_TERMS = {REGION: "is_region", COUNTY: "is_county"}
-_SUPPORT_TERMS = frozenset({"anchor", "in_region", "in_county", "in_country", "near_named_town"})
+_AREA_TERMS = {COUNTRY: "is_country", REGION: "is_region", COUNTY: "is_county"}
+_NAMING_TERMS = {TRANSLATED_NAME: "translated_name", OTHER_NAME: "other_name", CODE: "code"}
+SUPPORT_TERMS = frozenset({"anchor", "in_region", "in_county", "in_country", "near_named_town"})
+_SUPPORT_FOR_STREET = frozenset({"served_by_postcode", "in_region", "in_county", "in_country"})
 _STREET_TAGS = frozenset({*STREET_TAGS, "intersection_a", "po_box"})
 
 
@@ -42,22 +46,33 @@ class Candidate(NamedTuple):
 
     score: float
     terms: Terms
+    query: Query
     site: Place | PostalArea
     anchor: Anchor | None = None
     phrase: Phrase | None = None
 
 
-class CandidateMaker:
-    """Measures candidates against one query's clues."""
+def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.score)
 
-    def __init__(self, clues: Clues) -> None:
+
+class CandidateMaker:
+    """Measures candidates against one query's clues. Each of them gets the `shared` terms."""
+
+    def __init__(self, clues: Clues, weights: Mapping[str, float], shared: Terms | None = None) -> None:
         self._clues = clues
+        self._weights = weights
+        self._shared = shared or {}
         self._query = clues.query
         self._tagged = [phrase for phrase in clues.hits if not phrase.is_doubtful]
         self._names_a_town = any(phrase.role <= Role.TOWN and clues.hits[phrase] for phrase in self._tagged)
-        self._has_postcode = any(span.tag == "postcode" for span in self._query.spans)
-        self._unplaced_posteriors = {code: anchor.posterior for anchor in clues.anchors for code in anchor.unplaced}
-        self._country_odds, self._unlikely_country = _parsed_country_terms(self._query)
+        self._postcode_spans = [span for span in self._query.spans if span.tag == "postcode"]
+        self._surest_anchor = max((anchor.trust for anchor in clues.anchors if not anchor.is_doubtful), default=0)
+        # Of a lone name, the parser knows only what the gazetteer told it.
+        self._country_odds = _country_log_odds(self._query.parsed_countries if len(self._query.spans) > 1 else {})
+        # The parser's guess of the country rests on the street. Without one it mostly repeats its training mix.
+        has_street = any(span.tag in _STREET_TAGS for span in self._query.spans)
+        self._country_term = "parsed_country" if has_street else "parsed_country_without_street"
 
     def candidates(self) -> list[Candidate]:
         """Best first."""
@@ -71,44 +86,70 @@ class CandidateMaker:
             for hit in hits:
                 if (not allowed or hit.place.country in allowed) and (candidate := self._named(phrase, hit, rivals)):
                     made.append(candidate)
-        return sorted(made, key=lambda candidate: -candidate.score)
+        if self._query.is_structured:
+            made = [candidate for candidate in made if "outside_country" not in candidate.terms]
+        return best_first(made)
 
     def _postcode(self, anchor: Anchor) -> Candidate:
-        terms = {"anchor": anchor.trust}
+        terms = {"anchor": anchor.trust, "postcode_alone": 1, **self._shared}
         self._add_context(terms, anchor.area, None)
+        if anchor.area.is_full:
+            terms["full_postcode"] = anchor.trust
+        if self._postcode_spans:
+            terms["span_doubt"] = 1 - max(span.confidence for span in self._postcode_spans)
         if self._names_a_town:
             terms["town_ignored"] = 1
-        if anchor.is_doubtful and len(_SUPPORT_TERMS.intersection(terms)) == 1:
+        if anchor.is_doubtful and len(SUPPORT_TERMS.intersection(terms)) == 1:
             terms["unsupported_guess"] = 1
-        return Candidate(score(terms), terms, anchor.area, anchor)
+        return Candidate(weigh(terms, self._weights), terms, self._query, anchor.area, anchor)
 
     def _named(self, phrase: Phrase, hit: Hit, rivals: list[Phrase]) -> Candidate | None:
         place = hit.place
         is_town = place.placetype == LOCALITY
-        if hit.naming == CODE and (phrase.is_doubtful or (is_town and len(self._query.spans) > 1)):
+        if hit.naming == CODE and (phrase.is_doubtful or (is_town and not self._is_lone_town_code(phrase))):
             return None
         terms: Terms = {
             "name": 1,
             "population": math.log((place.population + _UNKNOWN_POPULATION) / _TYPICAL_POPULATION),
+            **self._shared,
         }
         self._add_context(terms, place, phrase)
         anchor = self._add_town_terms(terms, place, phrase, rivals) if is_town else None
         if not is_town:
             self._add_area_terms(terms, place, phrase, rivals)
-        if hit.naming == OTHER_NAME:
-            terms["other_name"] = 1
-        elif hit.naming == CODE:
-            terms["code"] = 1
+        if not place.population and "context_only" not in terms:
+            terms["unknown_population"] = 1
+        if self._surest_anchor and is_town and "anchor" not in terms:
+            terms["away_from_postcode"] = self._surest_anchor
+        if hit.naming in _NAMING_TERMS and not ("context_only" in terms and not is_town):
+            terms[_NAMING_TERMS[hit.naming]] = 1
+        if phrase.span_doubt:
+            terms["span_doubt"] = phrase.span_doubt
+        if phrase.in_street:
+            # Streets are named after towns, and most often after those nearby.
+            if _SUPPORT_FOR_STREET.isdisjoint(terms):
+                return None
+            terms["in_street"] = 1
+        if len(self._query.spans) == 1:
+            terms["population_alone"] = terms["population"]
+        if phrase.edits:
+            # An exact postcode outranks a guess at the spelling.
+            if anchor is None and any(not a.is_doubtful for a in self._clues.anchors_by_country.get(place.country, ())):
+                return None
+            terms.update(
+                typo=phrase.edits, typo_share=phrase.edits / len(phrase.key), typo_at_start=phrase.is_start_edited
+            )
         if phrase.left_over:
             terms["words_left_over"] = phrase.left_over
             terms["not_leading"] = not phrase.leads
         is_guess = phrase.is_doubtful or (hit.naming == CODE and phrase.role not in (Role.REGION, Role.COUNTRY))
-        if is_guess and _SUPPORT_TERMS.isdisjoint(terms):
-            # Streets are named after towns.
-            if phrase.in_street:
-                return None
-            terms["unsupported_guess"] = 1
-        return Candidate(score(terms), terms, place, anchor, phrase)
+        if is_guess and SUPPORT_TERMS.isdisjoint(terms):
+            terms[_guess_term(phrase)] = 1
+        return Candidate(weigh(terms, self._weights), terms, self._query, place, anchor, phrase)
+
+    def _is_lone_town_code(self, phrase: Phrase) -> bool:
+        """True of "NYC", but "NY" is a region's code too."""
+        return len(self._query.spans) == 1 and all(hit.place.placetype == LOCALITY for hit in self._clues.hits[phrase])
 
     def _add_town_terms(self, terms: Terms, town: Place, phrase: Phrase, rivals: list[Phrase]) -> Anchor | None:
         if phrase.role is Role.OTHER or any(rival.role <= Role.TOWN for rival in rivals):
@@ -119,7 +160,8 @@ class CandidateMaker:
         if "in_region" in terms and not phrase.is_doubtful:
             terms["town_with_region"] = terms["in_region"]
         for other, neighbour in self._clues.towns.get(town.country, ()):
-            if neighbour.id != town.id and not other.overlaps(phrase) and _are_neighbours(town, neighbour):
+            is_close = abs(neighbour.lat - town.lat) < _NEIGHBOUR_DEGREES and neighbour.id != town.id
+            if is_close and not other.overlaps(phrase) and _are_neighbours(town, neighbour):
                 if "in_region" not in terms and "in_county" not in terms:
                     terms["near_named_town"] = max(terms.get("near_named_town", 0), 1 - other.left_over)
                 terms.pop("outside_region", None)
@@ -137,7 +179,8 @@ class CandidateMaker:
             nearness, terms["served_by_postcode"] = 1.0, anchor.trust
         if nearness:
             terms["anchor"] = nearness * anchor.trust
-            terms["population"] *= 1 - _POPULATION_DISCOUNT_AT_ANCHOR * nearness
+            terms["population_at_anchor"] = terms["population"] * nearness
+            terms["full_postcode"] = terms["anchor"] * anchor.area.is_full
         return anchor if nearness == 1 else None
 
     def _add_area_terms(self, terms: Terms, area: Place, phrase: Phrase, rivals: list[Phrase]) -> None:
@@ -149,25 +192,22 @@ class CandidateMaker:
             if area.placetype == COUNTY:
                 terms["is_county"] = _TOWN_MISFIT[Role.SUBURB]
             return
-        if area.placetype in _AREA_TERMS:
-            terms[_AREA_TERMS[area.placetype]] = 1
+        terms[_AREA_TERMS[area.placetype]] = 1
         if phrase.role is Role.OTHER or (not is_tagged_so and len(self._query.spans) > 1):
             terms["other_tag"] = 1
 
     def _asks_for_finer(self, phrase: Phrase, rivals: list[Phrase]) -> bool:
-        return self._has_postcode or any(rival.role < phrase.role for rival in rivals)
+        return bool(self._postcode_spans) or any(rival.role < phrase.role for rival in rivals)
 
     def _add_context(self, terms: Terms, site: Place | PostalArea, phrase: Phrase | None) -> None:
         """The terms that depend only on where a candidate lies."""
         clues, query, country = self._clues, self._query, site.country
         if clues.areas:
             self._add_containment(terms, site, phrase)
-        if anchors := clues.anchors_by_country.get(country):
-            terms["country_posterior"] = anchors[0].posterior
-        elif country in self._unplaced_posteriors:
-            terms["country_posterior"] = self._unplaced_posteriors[country]
-        if self._country_odds and "in_country" not in terms:
-            terms["parsed_country"] = self._country_odds.get(country, self._unlikely_country)
+        if country in clues.posteriors:
+            terms["country_posterior"] = clues.posteriors[country]
+        if self._country_odds:
+            terms[self._country_term] = self._country_odds.get(country, _UNLIKELY_COUNTRY)
         if country == query.country_hint:
             terms["country_hint"] = 1
         if query.focus:
@@ -176,10 +216,13 @@ class CandidateMaker:
     def _add_containment(self, terms: Terms, site: Place | PostalArea, phrase: Phrase | None) -> None:
         clues = self._clues
         used = [phrase] if phrase else []
-        country_id = clues.gazetteer.country_ids.get(site.country)
+        country_ids = clues.gazetteer.country_ids
+        countries = [("in_country", country_ids.get(site.country))]
+        if site.country in SOVEREIGNS:
+            countries.append(("in_country", country_ids.get(SOVEREIGNS[site.country])))
         macroregion_id = clues.gazetteer.macroregion_ids.get(site.region_id)
         regions = ("in_region", site.region_id), ("in_region", macroregion_id)
-        for term, area_id in (("in_country", country_id), *regions, ("in_county", site.county_id)):
+        for term, area_id in (*countries, *regions, ("in_county", site.county_id)):
             naming = [other for other, _ in clues.areas.get(area_id, ()) if not any(map(other.overlaps, used))]
             if naming:
                 best = max(naming, key=_context_strength)
@@ -190,8 +233,16 @@ class CandidateMaker:
                 terms["outside_country" if stated.role is Role.COUNTRY else "outside_region"] = 1
 
 
+def _guess_term(phrase: Phrase) -> str:
+    if phrase.edits:
+        return "unsupported_typo"
+    return (
+        "unsupported_start" if phrase.leads and phrase.left_over and phrase.role is Role.TOWN else "unsupported_guess"
+    )
+
+
 def _context_strength(phrase: Phrase) -> float:
-    return _CONTEXT_STRENGTH[phrase.role] * (1 - phrase.left_over / 2)
+    return _CONTEXT_STRENGTH[phrase.role] * (1 - phrase.left_over / 2) / (1 + phrase.edits / 2)
 
 
 def _are_neighbours(town: Place, other: Place) -> bool:
@@ -204,11 +255,10 @@ def _nearness(town: Place, area: PostalArea) -> float:
     return min(1.0, max(floor, 1 - beyond / _ANCHOR_FADE_KM))
 
 
-def _parsed_country_terms(query: Query) -> tuple[dict[str, float], float]:
-    """The `parsed_country` term of each likely country, and that of all others. One span alone tells nothing."""
-    likeliest = max(query.parsed_countries.values(), default=0.0)
-    if len(query.spans) <= 1 or likeliest <= 0:
-        return {}, 0.0
-    trust = 1.0 if any(span.tag in _STREET_TAGS for span in query.spans) else _COUNTRY_TRUST_WITHOUT_STREET
-    odds = {code: max(chance / likeliest, _UNLIKELY_COUNTRY_ODDS) for code, chance in query.parsed_countries.items()}
-    return {code: trust * math.log(value) for code, value in odds.items()}, trust * math.log(_UNLIKELY_COUNTRY_ODDS)
+def _country_log_odds(chances: Mapping[str, float]) -> dict[str, float]:
+    likeliest = max(chances.values(), default=0.0)
+    odds = {code: max(math.log(chance / likeliest), _UNLIKELY_COUNTRY) for code, chance in chances.items()}
+    for territory, sovereign in SOVEREIGNS.items():
+        if sovereign in odds:
+            odds.setdefault(territory, max(odds[sovereign] + _TERRITORY, _UNLIKELY_COUNTRY))
+    return odds

@@ -8,23 +8,31 @@ from resolver.geometry import Point
 from resolver.keys import name_key
 from resolver.phrases import Phrase, Role
 from resolver.query import Query
-from resolver.records import COUNTRY, LOCALITY, Place
+from resolver.records import COUNTRY, LOCALITY, REGION, Place
 from resolver.store.gazetteer import MAX_NAMESAKES, Gazetteer, Hit
 from resolver.store.schema import CODE, OTHER_NAME
+from resolver.territories import SOVEREIGNS
 
+# Look-ups stop at this many places, which only a list of common names reaches.
+_MAX_HITS = 200
 # Bounds on the extra look-ups for a name with more places than one look-up gives.
 _MAX_COMMON_NAMES = 4
 _MAX_SCOPES = 3
+_MAX_AREAS = 8
 _SHORTEST_NAME_START = 4
+# Its regions, such as Scotland, are countries too.
+_UNION_OF_COUNTRIES = "GB"
 
 
 class Clues:
     """All that the gazetteer knows of one query's words."""
 
-    def __init__(self, query: Query, gazetteer: Gazetteer, anchors: list[Anchor]) -> None:
+    def __init__(self, query: Query, gazetteer: Gazetteer, anchors: list[Anchor], use_anchors: bool) -> None:
         self.query = query
         self.gazetteer = gazetteer
-        self.anchors = sorted(anchors, key=self._promise, reverse=True)
+        anchors = sorted(anchors, key=self._promise, reverse=True)
+        self.posteriors = {code: a.posterior for a in anchors[::-1] for code in (*a.unplaced, a.area.country)}
+        self.anchors = anchors if use_anchors else []
         self.anchors_by_country: dict[str, list[Anchor]] = defaultdict(list)
         for anchor in self.anchors:
             self.anchors_by_country[anchor.area.country].append(anchor)
@@ -35,16 +43,22 @@ class Clues:
         self.towns: dict[str, list[tuple[Phrase, Place]]] = {}
         # The spans tagged as a region or country that do name one.
         self.stated_areas: list[Phrase] = []
+        self._hit_count = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._hit_count >= _MAX_HITS
 
     def add(self, phrases: Iterable[Phrase]) -> None:
-        found = {phrase: self.gazetteer.named(phrase.key) for phrase in phrases if phrase not in self.hits}
-        for phrase, hits in found.items():
-            self._note(phrase, hits)
-        common = [
-            phrase for phrase, hits in found.items() if len(hits) == MAX_NAMESAKES and phrase.role != Role.COUNTRY
-        ]
+        common = []
+        for phrase in phrases:
+            if phrase not in self.hits and not self.is_full:
+                self._note(phrase, self.gazetteer.named(phrase.key))
+                if len(self.hits[phrase]) == MAX_NAMESAKES and phrase.role != Role.COUNTRY:
+                    common.append(phrase)
         for phrase in common[:_MAX_COMMON_NAMES]:
-            self._note(phrase, self._smaller_namesakes(phrase))
+            if not self.is_full:
+                self._note(phrase, self._smaller_namesakes(phrase))
 
     def add_shortened_towns(self) -> None:
         """Reads "Neustadt" as the "Neustadt in Sachsen" that the postcode serves."""
@@ -66,17 +80,20 @@ class Clues:
         return is_wanted, self.query.parsed_countries.get(country, 0.0), anchor.trust
 
     def _note(self, phrase: Phrase, hits: Iterable[Hit]) -> None:
+        if self.query.is_structured:
+            hits = (hit for hit in hits if _suits_field(hit.place, phrase.role))
         known = self.hits.get(phrase, ())
         known_ids = {hit.place.id for hit in known}
         new = tuple({hit.place.id: hit for hit in hits if hit.place.id not in known_ids}.values())
         self.hits[phrase] = known + new
+        self._hit_count += len(new)
         for hit in new:
             place = hit.place
             if place.placetype == LOCALITY:
-                if place.population and hit.naming != CODE and phrase.role != Role.OTHER:
+                if place.population and hit.naming != CODE and phrase.role != Role.OTHER and not phrase.edits:
                     self.towns.setdefault(place.country, []).append((phrase, place))
             # "de", "on" and "or" are codes, but far more often words.
-            elif hit.naming != CODE or phrase.role != Role.OTHER or self._ends_text(phrase):
+            elif hit.naming != CODE or not phrase.is_doubtful or self._ends_text(phrase):
                 self.areas.setdefault(place.id, []).append((phrase, hit))
                 is_stated = phrase.role in (Role.REGION, Role.COUNTRY) and not phrase.is_doubtful
                 if is_stated and phrase not in self.stated_areas:
@@ -93,8 +110,15 @@ class Clues:
         likeliest = max(query.parsed_countries, key=query.parsed_countries.__getitem__, default=None)
         countries = sorted(query.countries) or list(filter(None, [query.country_hint or likeliest]))
         points = [Point(anchor.area.lat, anchor.area.lon) for anchor in self.anchors[:_MAX_SCOPES]]
-        hits = [hit for area in areas[:MAX_NAMESAKES] for hit in gazetteer.named_in(key, area)]
-        hits += [hit for country in countries[:MAX_NAMESAKES] for hit in gazetteer.named_in_country(key, country)]
+        hits = [hit for area in areas[:_MAX_AREAS] for hit in gazetteer.named_in(key, area)]
+        hits += [hit for country in countries[:_MAX_AREAS] for hit in gazetteer.named_in_country(key, country)]
         if query.focus:
             points.append(Point(*query.focus))
         return hits + [hit for point in points for hit in gazetteer.named_near(key, point)]
+
+
+def _suits_field(place: Place, role: Role) -> bool:
+    """As a country, "CA" is never California, and as a region never Canada."""
+    if role is Role.COUNTRY:
+        return place.placetype == COUNTRY or (place.placetype == REGION and place.country == _UNION_OF_COUNTRIES)
+    return role is not Role.REGION or place.placetype != COUNTRY or place.country in SOVEREIGNS

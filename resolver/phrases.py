@@ -52,10 +52,13 @@ class Phrase(NamedTuple):
     left_over: float = 0.0
     leads: bool = True
     in_street: bool = False
+    edits: int = 0
+    is_start_edited: bool = False
+    span_doubt: float = 0.0
 
     @property
     def is_doubtful(self) -> bool:
-        return self.role is Role.OTHER or self.left_over > 0
+        return self.role is Role.OTHER or self.left_over > 0 or self.edits > 0
 
     def overlaps(self, other: "Phrase") -> bool:
         return self.start < other.end and other.start < self.end
@@ -64,7 +67,11 @@ class Phrase(NamedTuple):
 def tagged_phrases(query: Query) -> list[Phrase]:
     """The spans that the parser tagged as places, each read whole."""
     spans = [span for span in query.spans if span.tag in PLACE_ROLES][-MAX_TAGGED_PHRASES:]
-    return [Phrase(key, PLACE_ROLES[span.tag], span.start, span.end) for span in spans if (key := name_key(span.text))]
+    return [
+        Phrase(key, PLACE_ROLES[span.tag], span.start, span.end, span_doubt=1 - span.confidence)
+        for span in spans
+        if (key := name_key(span.text))
+    ]
 
 
 def loose_phrases(query: Query) -> list[Phrase]:
@@ -78,6 +85,8 @@ def _loose_phrases(query: Query) -> Iterator[Phrase]:
     for span in spans:
         if span.tag in PLACE_ROLES:
             yield from (part for part in _parts(span, PLACE_ROLES[span.tag]) if part.left_over)
+    if query.is_structured:
+        return
     for second, first in pairwise(spans):
         yield from _joined(query.text, first, second)
     has_number = any(span.tag == "house_number" for span in spans)

@@ -1,9 +1,9 @@
 """What the resolver is asked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from model_store.labels import Span
+from model_store.labels import Reading, Span
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,10 @@ class Query:
     text: str
     spans: Sequence[Span]
     parsed_countries: Mapping[str, float] = field(default_factory=dict)
+    other_readings: Callable[[], Sequence[Reading]] = tuple
+    """Called only when `spans` resolve badly."""
+    is_structured: bool = False
+    """Whether the caller labelled the spans, so that they are not second-guessed."""
     limit: int = 5
     countries: frozenset[str] = frozenset()
     country_hint: str | None = None

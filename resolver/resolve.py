@@ -3,37 +3,31 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from resolver.anchors import find_anchors
 from resolver.answers import describe
-from resolver.candidates import Candidate, CandidateMaker
-from resolver.clues import Clues
+from resolver.candidates import Candidate
 from resolver.geometry import Point
 from resolver.match import Match
-from resolver.phrases import loose_phrases, tagged_phrases
 from resolver.query import Query
 from resolver.reverse import Nearby, ReverseGeocoder
+from resolver.search import find_candidates
 from resolver.selection import select
 from resolver.store.gazetteer import Gazetteer
-from resolver.weights import WEIGHTS
-
-# A best candidate that scores less than this may owe its place to a slip of the parser.
-_CONVINCING_SCORE = WEIGHTS["name"] + WEIGHTS["in_region"]
+from resolver.weights import Weights, load_weights
 
 
 class Resolver:
     """Resolves queries against one gazetteer file, from any thread. Raises GazetteerError if the file is unusable."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, weights: Weights | None = None) -> None:
+        self.weights = weights or load_weights()
         self._gazetteer = Gazetteer(path)
         self._reverse = ReverseGeocoder(self._gazetteer)
         self.country_codes = frozenset(self._gazetteer.country_ids)
 
     def resolve(self, queries: Sequence[Query]) -> list[list[Match]]:
         """Each query's matches, best first."""
-        return [
-            [describe(*chosen, query, self._gazetteer) for chosen in select(self.candidates(query), query.limit)]
-            for query in queries
-        ]
+        chosen = (select(self.candidates(query), query.limit, self.weights.confidence) for query in queries)
+        return [[self.describe(candidate, confidence) for candidate, confidence, _ in choices] for choices in chosen]
 
     def reverse(
         self, lat: float, lon: float, limit: int = 5, countries: frozenset[str] = frozenset(), lang: str | None = None
@@ -42,22 +36,12 @@ class Resolver:
         return self._reverse.find(Point(lat, lon), limit, countries, lang)
 
     def candidates(self, query: Query) -> list[Candidate]:
-        """Every candidate with its terms, best first. Loose readings are tried only when the parser's falls short."""
-        clues = Clues(query, self._gazetteer, find_anchors(query, self._gazetteer))
-        clues.add(tagged_phrases(query))
-        candidates = CandidateMaker(clues).candidates()
-        if candidates and _is_convincing(candidates[0], query):
-            return candidates
-        clues.add(loose_phrases(query))
-        clues.add_shortened_towns()
-        return CandidateMaker(clues).candidates()
+        """Every candidate with its terms, best first."""
+        return find_candidates(query, self._gazetteer, self.weights.terms)
+
+    def describe(self, candidate: Candidate, confidence: float = 0.0) -> Match:
+        with_postcode, without = self.weights.reach.get(candidate.site.country, (1.0, 1.0))
+        return describe(candidate, confidence, self._gazetteer, with_postcode if candidate.anchor else without)
 
     def close(self) -> None:
         self._gazetteer.close()
-
-
-def _is_convincing(best: Candidate, query: Query) -> bool:
-    if best.phrase is None or "context_only" in best.terms:
-        return False
-    is_whole_text = not (query.text[: best.phrase.start] + query.text[best.phrase.end :]).strip()
-    return is_whole_text or best.score >= _CONVINCING_SCORE

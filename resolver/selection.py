@@ -1,45 +1,77 @@
 """Chooses the distinct results among scored candidates, and says how likely each is."""
 
 import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from resolver.candidates import Candidate
+from resolver.candidates import SUPPORT_TERMS, Candidate
 from resolver.geometry import km_between
 from resolver.records import COUNTRY, COUNTY, LOCALITY, Place
 from resolver.store.gazetteer import PostalArea
-from resolver.weights import NO_MATCH_SCORE
+from resolver.weights import Terms, weigh
 
 # Candidates this far behind the best are not worth offering.
-_SCORE_WINDOW = 9.0
-_LOWEST_SCORE = 0.0
+_SCORE_WINDOW = 7.5
+# Nor are those that are this much less likely than "none of these". A guess must be likelier.
+_LOWEST_SCORE = -2.5
+_GUESSES = frozenset({"unsupported_guess", "unsupported_typo"})
 _MAX_CANDIDATES = 100
 _SAME_SPOT_KM = 20
 # The gazetteer itself is sometimes wrong.
 _MAX_CONFIDENCE = 0.995
+_MAX_SHARE = 0.999
 
 
-def select(candidates: list[Candidate], limit: int) -> list[tuple[Candidate, float]]:
-    """Up to `limit` of the sorted candidates, each with its confidence: the share of the odds that agree with it."""
+class Choice(NamedTuple):
+    """`evidence` holds the terms of the confidence."""
+
+    candidate: Candidate
+    confidence: float
+    evidence: Terms
+
+
+def distinct(candidates: list[Candidate]) -> list[Candidate]:
+    """The first of the sorted candidates. Several phrases may name one place, which counts once."""
+    by_site: dict[Place | PostalArea, Candidate] = {}
+    for candidate in candidates[:_MAX_CANDIDATES]:
+        by_site.setdefault(candidate.site, candidate)
+    return list(by_site.values())
+
+
+def select(candidates: list[Candidate], limit: int, weights: Mapping[str, float]) -> list[Choice]:
+    """Up to `limit` of the sorted candidates. Confidence rests on the share of all odds that agree with each."""
     if not candidates:
         return []
     best = candidates[0].score
     floor = max(best - _SCORE_WINDOW, _LOWEST_SCORE)
-    # Several phrases may name one place, which counts once.
-    readings: dict[Place | PostalArea, Candidate] = {}
-    for candidate in candidates[:_MAX_CANDIDATES]:
-        if candidate.score >= floor:
-            readings.setdefault(candidate.site, candidate)
-    odds = {site: math.exp(candidate.score - best) for site, candidate in readings.items()}
-    total = sum(odds.values()) + math.exp(NO_MATCH_SCORE - best)
+    likely = distinct([c for c in candidates if c.score >= floor and (c.score > 0 or _GUESSES.isdisjoint(c.terms))])
+    odds = {candidate.site: math.exp(candidate.score - best) for candidate in likely}
+    total = sum(odds.values()) + math.exp(-best)
 
-    chosen: list[tuple[Candidate, float]] = []
-    for site, candidate in readings.items():
+    chosen: list[Choice] = []
+    for candidate in likely:
+        site = candidate.site
         if len(chosen) >= limit:
             break
-        if not any(_repeats(candidate, earlier) for earlier, _ in chosen):
+        if not any(_repeats(candidate, earlier.candidate) for earlier in chosen):
             rivals = [pair for pair in odds.items() if pair[1] <= odds[site]]
             agreeing = sum(share for other, share in rivals if other is site or _bears_out(other, site))
-            chosen.append((candidate, min(agreeing / total, chosen[-1][1] if chosen else _MAX_CONFIDENCE)))
+            evidence = _evidence(candidate, min(agreeing / total, _MAX_SHARE))
+            confidence = 1 / (1 + math.exp(-weigh(evidence, weights)))
+            ceiling = chosen[-1].confidence if chosen else _MAX_CONFIDENCE
+            chosen.append(Choice(candidate, min(confidence, ceiling), evidence))
     return chosen
+
+
+def _evidence(candidate: Candidate, share: float) -> Terms:
+    clues = (candidate.phrase is not None) + len(SUPPORT_TERMS.intersection(candidate.terms))
+    return {
+        "base": 1,
+        "share": math.log(share / (1 - share)),
+        "one_clue": clues <= 1,
+        "doubtful": candidate.phrase is not None and candidate.phrase.is_doubtful,
+        "area": _is_area(candidate.site),
+    }
 
 
 def _is_area(site: Place | PostalArea) -> bool:

@@ -78,6 +78,8 @@ class PlaceProperties(TypedDict):
     postcode: str | None
     street: str | None
     house_number: str | None
+    distance_m: NotRequired[int]
+    """From `/reverse`: the distance to the place's point, or 0 inside its polygon."""
 
 
 class Feature(TypedDict):
@@ -86,13 +88,43 @@ class Feature(TypedDict):
     properties: PlaceProperties
 
 
+class Term(TypedDict):
+    value: float
+    weight: float
+
+
+@_documented
+class ScoredCandidate(TypedDict):
+    id: str
+    label: str
+    score: float
+    """The sum of each term's value times its weight: the log of the odds against "none of these"."""
+    terms: dict[str, Term]
+    """Their names may change in any release."""
+    spans: list[dict[str, str]]
+    """The `tag` and `text` of each span, in the reading that led to the candidate."""
+
+
+class Debug(TypedDict):
+    candidates: list[ScoredCandidate]
+
+
 class GeocodeAnswer(TypedDict):
     """A GeoJSON FeatureCollection, best first. It has no features when nothing matches."""
 
     type: Literal["FeatureCollection"]
     features: list[Feature]
     parse: ParseAnswer
+    debug: NotRequired[Debug]
     error: NotRequired[ItemError]
+
+
+class ReverseAnswer(TypedDict):
+    """The places that contain the point, then the nearest towns."""
+
+    type: Literal["FeatureCollection"]
+    features: list[Feature]
+    parse: None
 
 
 class ParseBatchAnswer(TypedDict):

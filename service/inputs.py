@@ -4,13 +4,14 @@ They are typed dicts, not models, so that checking a batch builds no object for 
 """
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 import pycountry
 from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, with_config
 from typing_extensions import TypedDict
 
 from service.limits import BATCH_LIMIT, MAX_BATCH_TEXTS, MAX_LIMIT, MAX_TEXT_LENGTH, SINGLE_LIMIT
+from service.structured import FIELD_NAMES
 
 # Kosovo has no ISO code, and gazetteers agree on XK.
 COUNTRY_CODES = frozenset(country.alpha_2 for country in pycountry.countries) | {"XK"}
@@ -46,6 +47,18 @@ def _given_options(fields: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
+def _one_address(text_name: str) -> AfterValidator:
+    def check(fields: dict[str, Any]) -> dict[str, Any]:
+        parts = [name for name in FIELD_NAMES if name in fields]
+        if text_name not in fields and not parts:
+            raise ValueError(f"{text_name} is required, or else some of {', '.join(FIELD_NAMES)}")
+        if fields.get(text_name) and (filled := [name for name in parts if fields[name]]):
+            raise ValueError(f"Give either {text_name} or {filled[0]}, not both")
+        return fields
+
+    return AfterValidator(check)
+
+
 def _item_kind(item: object) -> str | None:
     return STRING_ITEM if isinstance(item, str) else OBJECT_ITEM if isinstance(item, dict) else None
 
@@ -79,6 +92,10 @@ _Language = Annotated[
 ]
 
 
+def _part(description: str) -> Any:
+    return Field(description=f"In place of one text: {description}.")
+
+
 class ParseOptions(TypedDict, total=False):
     country_hint: _CountryHint
 
@@ -89,6 +106,15 @@ class GeocodeOptions(ParseOptions, total=False):
     lat: _Latitude
     lon: _Longitude
     lang: _Language
+    debug: Annotated[bool | None, Field(description="Adds every candidate with the terms of its score.")]
+
+
+class AddressParts(TypedDict, total=False):
+    street: Annotated[str | None, _part("the street line, with its number and unit")]
+    locality: Annotated[str | None, _part("the town")]
+    region: Annotated[str | None, _part("the state, province or county, by name or code")]
+    postcode: Annotated[str | None, _part("the postcode")]
+    country_name: Annotated[str | None, _part("the country, by name or code")]
 
 
 @_strict
@@ -98,9 +124,18 @@ class ParseRequest(ParseOptions):
 
 
 @_strict
-class GeocodeRequest(GeocodeOptions):
-    q: _Text
+class GeocodeRequest(AddressParts, GeocodeOptions):
+    q: NotRequired[_Text]
     """The address or place, as a person typed it."""
+
+
+@_strict
+class ReverseRequest(TypedDict):
+    lat: Annotated[float, Field(ge=-90, le=90, description="The latitude, in WGS 84.")]
+    lon: Annotated[float, Field(ge=-180, le=180, description="The longitude.")]
+    country: NotRequired[_Countries]
+    limit: NotRequired[_Limit]
+    lang: NotRequired[_Language]
 
 
 @_strict
@@ -111,10 +146,15 @@ class ParseItem(ParseOptions):
 
 
 @_strict
-class GeocodeItem(GeocodeOptions):
-    """A text with options of its own, which replace the batch's."""
+class GeocodeItem(AddressParts, GeocodeOptions):
+    """A text or an address's parts, with options of its own, which replace the batch's."""
 
-    text: str
+    text: NotRequired[str]
+
+
+# What a shape must meet beyond its fields' types.
+ONE_ADDRESS = {GeocodeRequest: _one_address("q"), GeocodeItem: _one_address("text")}
+_GeocodeObject = Annotated[GeocodeItem, ONE_ADDRESS[GeocodeItem], WHOLE_OPTIONS, Tag(OBJECT_ITEM)]
 
 
 @_strict
@@ -126,10 +166,7 @@ class ParseBatchRequest(ParseOptions):
 
 @_strict
 class GeocodeBatchRequest(GeocodeOptions):
-    texts: Annotated[
-        list[Annotated[_StringItem | Annotated[GeocodeItem, WHOLE_OPTIONS, Tag(OBJECT_ITEM)], _STRING_OR_OBJECT]],
-        _BATCH,
-    ]
+    texts: Annotated[list[Annotated[_StringItem | _GeocodeObject, _STRING_OR_OBJECT]], _BATCH]
 
 
 def batch_items(batch: Any) -> list[Any]:

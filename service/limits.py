@@ -7,6 +7,7 @@ MAX_BATCH_TEXTS = 1_000
 SINGLE_LIMIT = 5
 BATCH_LIMIT = 1
 MAX_LIMIT = 50
+MAX_DEBUG_CANDIDATES = 20
 
 # JSON can spend 12 bytes on one character, and every request within the limits above must fit.
 MAX_BODY_BYTES = 64 * 1024

@@ -9,12 +9,22 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from service.errors import InvalidRequest
-from service.inputs import OBJECT_ITEM, STRING_ITEM, WHOLE_OPTIONS
+from service.inputs import (
+    OBJECT_ITEM,
+    ONE_ADDRESS,
+    STRING_ITEM,
+    WHOLE_OPTIONS,
+    GeocodeBatchRequest,
+    GeocodeItem,
+    ParseBatchRequest,
+    ParseItem,
+)
 
 Shape = TypeVar("Shape")
 
 _FAULTS_SHOWN = 5
 _LONGEST_NAME = 40
+_ITEM_OF: dict[type, type] = {ParseBatchRequest: ParseItem, GeocodeBatchRequest: GeocodeItem}
 _REWORDED = {
     "dict_type": "Input should be a JSON object",
     "list_type": "Input should be a JSON array",
@@ -34,16 +44,14 @@ def validate(shape: type[Shape], fields: object, *, from_strings: bool = False) 
 
 @cache
 def _adapter(shape: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(Annotated[shape, WHOLE_OPTIONS])
+    return TypeAdapter(Annotated[shape, ONE_ADDRESS.get(shape), WHOLE_OPTIONS])
 
 
 def _describe(fault: ErrorDetails, shape: type) -> str:
     path = list(fault["loc"])
     if fault["type"] == "extra_forbidden":
         name = str(path.pop())[:_LONGEST_NAME]
-        # An item takes the batch's options, and one text.
-        known = ["text" if path and known == "texts" else known for known in shape.__annotations__]
-        message = _unknown_name(name, known)
+        message = _unknown_name(name, list((_ITEM_OF[shape] if path else shape).__annotations__))
     elif fault["type"] in _REWORDED:
         message = _REWORDED[fault["type"]].format_map(fault.get("ctx", {})) + "."
     else:

@@ -16,17 +16,18 @@ from train.corpus.records import Row
 from train.corpus.shards import validation_rows
 from train.finetune import finetune as finetune_bundle
 from train.model.fit import fit as fit_model
+from train.options import ConfigName, DataFolder
 from train.progress import console
 from train.quality import ablation, promotion
 from train.quality.gates import load_gates
 from train.quality.report import summary_tables
+from train.ranking import commands as ranking
 from train.run import Run
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(ranking.app, name="ranking")
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="The run's folder.")]
-ConfigName = Annotated[str, typer.Option("--config", help="A TOML file, or one of: tiny, small, shipped, large.")]
-DataFolder = Annotated[Path, typer.Option(help="The folder that the config's source paths start from.")]
 GatesFile = Annotated[Path | None, typer.Option(help="Gates to hold the run to, in place of the built-in ones.")]
 Country = Annotated[str, typer.Option(help="The ISO code of rows that have no country_code.")]
 Steps = Annotated[int, typer.Option("--steps", min=1, help="Training steps.")]

@@ -10,6 +10,7 @@ FOLDING_VERSION = 1
 
 # Accents, Hebrew and Arabic vowel points, and invisible characters. Other marks (Devanagari, Thai, kana) spell words.
 _DROPPED = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0640\u00ad\u200c\u200d\ufe00-\ufe0f\u02bb\u02bc]")
+_ASCII_WORD = re.compile("[a-z]+|[0-9]+")
 _UNDECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ə": "e", "æ": "ae", "œ": "oe", "þ": "th", "ヶ": "ケ"}
 )
@@ -27,4 +28,6 @@ def fold(word: str) -> str:
 
 def fold_words(text: str) -> list[str]:
     """The folded words of a text, without its punctuation."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     return [fold(word) for word in split_words(text) if not is_mark(word)]

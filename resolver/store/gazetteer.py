@@ -23,7 +23,7 @@ _CACHE_ENTRIES = 2048
 
 
 class Hit(NamedTuple):
-    """A place, and how a key names it: USUAL_NAME, OTHER_NAME or CODE."""
+    """A place, and how a key names it: USUAL_NAME, TRANSLATED_NAME, OTHER_NAME or CODE."""
 
     place: Place
     naming: int

@@ -30,7 +30,7 @@ SEARCH_VERSION = 1
 VERSIONS = FORMAT_VERSION, SEARCH_VERSION, FOLDING_VERSION, KEYS_VERSION
 
 # How a search key names its place, best first.
-USUAL_NAME, OTHER_NAME, CODE = range(3)
+USUAL_NAME, TRANSLATED_NAME, OTHER_NAME, CODE = range(4)
 # The `other_source` of the concordances that people write in addresses ("OR", "DEU").
 CODE_SOURCE = "waypost:code"
 PREFERRED, VARIANT = "preferred", "variant"

@@ -15,12 +15,23 @@ from resolver.records import COUNTY, LOCALITY, REGION
 from resolver.store import schema
 from resolver.store.box_index import index_boxes
 from resolver.store.near_names import index_near_names
-from resolver.store.schema import CODE, OTHER_NAME, USUAL_NAME, concordances, name_keys, names, place_facts, spr, to_sql
+from resolver.store.schema import (
+    CODE,
+    OTHER_NAME,
+    TRANSLATED_NAME,
+    USUAL_NAME,
+    concordances,
+    name_keys,
+    names,
+    place_facts,
+    spr,
+    to_sql,
+)
 
 _PLACES = schema.PLACES.with_only_columns(
     spr.c.id, schema.ranked_as, spr.c.name, spr.c.country, place_facts.c.population
 ).order_by(spr.c.id)
-_NAMES = select(names.c.id, names.c.name, names.c.privateuse).order_by(names.c.id)
+_NAMES = select(names.c.id, names.c.name, names.c.privateuse, names.c.language).order_by(names.c.id)
 _CODES = (
     select(concordances.c.id, concordances.c.other_id)
     .where(concordances.c.other_source == schema.constant(schema.CODE_SOURCE))
@@ -71,16 +82,18 @@ def _in_step(rows: Iterable[tuple[Any, ...]]) -> Callable[[int], list[tuple[Any,
 def _keys(placetype: str, name: str, others: list[tuple[Any, ...]], codes: list[tuple[Any, ...]]) -> dict[str, int]:
     """Each key of a place, with the best way in which it names it."""
     keys = {name_key(code): CODE for _, code in codes} if codes else {}
-    usual = {name}
-    for _, other, use in others:
+    usual, translated = {name}, set[str]()
+    for _, other, use, language in others:
         if use == schema.PREFERRED:
-            usual.add(other)
+            (translated if language else usual).add(other)
         else:
             keys[name_key(other)] = OTHER_NAME
     if shorten := _SHORTENERS.get(placetype):
-        for full in usual:
+        for full in usual | translated:
             if (short := shorten(full)) != full:
                 keys.update(dict.fromkeys(spelling_keys(short), OTHER_NAME))
+    for full in translated:
+        keys.update(dict.fromkeys(spelling_keys(full), TRANSLATED_NAME))
     for full in usual:
         for key in spelling_keys(full):
             keys[key] = USUAL_NAME

@@ -61,6 +61,7 @@ def _examples(parser: "Parser", resolver: "Resolver") -> dict[type, object]:
         answers.GeocodeAnswer: places[0],
         answers.ParseBatchAnswer: {"results": operations.parse(parser, batch)},
         answers.GeocodeBatchAnswer: {"results": places},
+        answers.ReverseAnswer: operations.reverse(resolver, {"lat": 51.05, "lon": 13.74, "limit": 1}),
         answers.Health: {"status": "ok"},
         answers.Readiness: {"status": "ready", "device": parser.device},
         answers.Problem: problems.problem(HTTPStatus.UNPROCESSABLE_ENTITY, "lat and lon must be given together."),
@@ -77,7 +78,7 @@ def _parameters(shape: type) -> list[dict[str, Any]]:
         {
             "name": name,
             "in": "query",
-            "required": name in schema["required"],
+            "required": name in schema.get("required", ()),
             "description": field.pop("description"),
             # A query string cannot say null, which is the other half of each option's type.
             "schema": field.get("anyOf", [field])[0],
@@ -85,4 +86,4 @@ def _parameters(shape: type) -> list[dict[str, Any]]:
         }
         for name, field in schema["properties"].items()
     ]
-    return sorted(parameters, key=lambda parameter: not parameter["required"])
+    return sorted(parameters, key=lambda parameter: not parameter["required"] and parameter["name"] != "q")

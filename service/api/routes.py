@@ -11,10 +11,17 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from service import operations
-from service.answers import GeocodeAnswer, GeocodeBatchAnswer, ParseAnswer, ParseBatchAnswer
+from service.answers import GeocodeAnswer, GeocodeBatchAnswer, ParseAnswer, ParseBatchAnswer, ReverseAnswer
 from service.api.openapi import describe
 from service.api.wire import JsonResponse, decode_json, decode_query, read_body
-from service.inputs import GeocodeBatchRequest, GeocodeRequest, ParseBatchRequest, ParseRequest, batch_items
+from service.inputs import (
+    GeocodeBatchRequest,
+    GeocodeRequest,
+    ParseBatchRequest,
+    ParseRequest,
+    ReverseRequest,
+    batch_items,
+)
 from service.limits import BATCH_LIMIT, MAX_BATCH_BODY_BYTES, MAX_BODY_BYTES, SINGLE_LIMIT
 from service.validation import validate
 
@@ -32,9 +39,16 @@ async def parse(request: Request) -> Response:
 async def geocode(request: Request) -> Response:
     """Finds the places that an address may mean, best first."""
     item: Any = validate(GeocodeRequest, decode_query(request), from_strings=True)
-    item["text"] = item.pop("q")
+    item["text"] = item.pop("q", "")
     answers = operations.geocode(request.state.parser, request.state.resolver, [item], SINGLE_LIMIT)
     return JsonResponse(operations.single(answers))
+
+
+@router.get("/reverse", **describe("reverse", ReverseAnswer, query=ReverseRequest))
+async def reverse(request: Request) -> Response:
+    """Finds the places at a point: those that contain it, then the nearest towns."""
+    item = validate(ReverseRequest, decode_query(request), from_strings=True)
+    return JsonResponse(operations.reverse(request.state.resolver, item))
 
 
 @router.post("/parse/batch", **describe("parseBatch", ParseBatchAnswer, body=ParseBatchRequest))

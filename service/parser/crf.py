@@ -42,6 +42,23 @@ class Decoder:
         """`emissions` has a row per word; text `i` has the rows from `bounds[i]` up to `bounds[i + 1]`."""
         return Decoded(*_decode(emissions, bounds, self._scores, self._weights, self._weights_back))
 
+    def best_paths(self, emissions: NDArray[np.float32], count: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """One text's `count` best labellings, or all legal ones if they are fewer, and their scores. Best first."""
+        length, edge = emissions.shape
+        best = np.empty((length, edge + 1))
+        _viterbi(emissions, self._scores, best, np.empty(length, np.int64))
+        # Paths grow from the end. Viterbi's table gives the best start for each ending, so a beam loses nothing.
+        paths, ending_scores = np.full((1, length + 1), edge), np.zeros(1)
+        for word in reversed(range(length)):
+            extended = ending_scores[:, None] + self._scores[:edge, paths[:, word + 1]].T
+            totals = extended + best[word, :edge]
+            endings, labels = np.divmod(np.argsort(-totals, axis=None, kind="stable")[:count], edge)
+            paths, ending_scores = paths[endings], extended[endings, labels] + emissions[word, labels]
+            paths[:, word] = labels
+        scores = totals[endings, labels]
+        is_legal = scores > FORBIDDEN / 2
+        return paths[is_legal, :length], scores[is_legal]
+
 
 @njit(cache=True, fastmath=True)
 def _viterbi(emissions: NDArray, scores: NDArray, best: NDArray, path: NDArray) -> None:

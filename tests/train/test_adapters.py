@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 import shapefile
@@ -33,7 +34,7 @@ def read(tmp_path, atlas):
     ],
 )
 def test_openaddresses_as_people_save_it(read, saved):
-    assert read("openaddresses", saved, country="US") == [MAIN_STREET]
+    assert read("openaddresses", saved, country="US") == [replace(MAIN_STREET, point=(44.4, -73.2))]
 
 
 def test_openaddresses_as_geojson_lines(read):

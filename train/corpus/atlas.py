@@ -62,6 +62,9 @@ class Atlas:
         town = self.find_town(country, name)
         return (country, name.lower()) in self._county_names and not (town and town.population)
 
+    def has_postcode(self, town: Place) -> bool:
+        return town.id in self._postcodes_of_town
+
     def is_city(self, country: str, name: str) -> bool:
         town = self.find_town(country, name)
         return town is not None and town.population >= _CITY_POPULATION

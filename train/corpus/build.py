@@ -4,12 +4,13 @@ import json
 import math
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 from model_store.text.folding import fold_words
 from resolver.sources.tables import read_json_lines
@@ -24,6 +25,8 @@ from train.corpus.spellings import street_name
 from train.errors import TrainingError
 from train.files import staged
 from train.progress import progress_bar
+
+Item = TypeVar("Item")
 
 REPORT = "report.json"
 
@@ -61,13 +64,7 @@ def build_corpus(config: CorpusConfig, atlas: Atlas, data: Path, out: Path) -> d
     for source in config.sources:
         if source.path:
             matching_files(data / source.path)
-    kept_out = {
-        _letters(row["text"])
-        for pattern in config.keep_out
-        for path in matching_files(data / pattern)
-        for row in read_json_lines(path)
-        if row and isinstance(row.get("text"), str)
-    }
+    kept_out = kept_out_texts(config, data)
     tallies: dict[str, Tally] = {}
     with staged(out) as draft, ExitStack() as stack:
         draft.mkdir()
@@ -76,11 +73,21 @@ def build_corpus(config: CorpusConfig, atlas: Atlas, data: Path, out: Path) -> d
         # Dealing rows out in turn gives every shard the same mix of sources.
         shards = cycle([stack.enter_context(ShardWriter(draft / name)) for name in names])
         for row, name in generate_rows(config, atlas, data, tallies):
-            if not kept_out or _letters(row.text) not in kept_out:
+            if not kept_out or letters_of(row.text) not in kept_out:
                 (validation if is_held_out(name, config.validation_share) else next(shards)).add(row)
         report = {name: vars(tally) for name, tally in tallies.items()}
         (draft / REPORT).write_text(json.dumps(report, indent=1, ensure_ascii=False), encoding="utf-8")
     return tallies
+
+
+def kept_out_texts(config: CorpusConfig, data: Path) -> set[str]:
+    return {
+        letters_of(row["text"])
+        for pattern in config.keep_out
+        for path in matching_files(data / pattern)
+        for row in read_json_lines(path)
+        if row and isinstance(row.get("text"), str)
+    }
 
 
 def generate_rows(
@@ -93,7 +100,8 @@ def generate_rows(
     with progress_bar("Writing rows", config.rows) as advance:
         for source in config.sources:
             wanted = round(config.rows * source.weight / total_weight)
-            items = _sample(source, data, atlas, composer, random, tallies.setdefault(source.name, Tally()))
+            tally = tallies.setdefault(source.name, Tally())
+            items = sample(_usable(source, data, atlas, composer, tally), _MOST_HELD, random)
             for item in islice(cycle(items), wanted):
                 yield composer.compose(item) if isinstance(item, Address) else (vary(item, random), _split_name(item))
             advance(wanted)
@@ -114,23 +122,27 @@ def _split_name(row: Row) -> str:
     return texts.get("street") or texts.get("locality") or row.text
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _sample(
-    source: Source, data: Path, atlas: Atlas, composer: Composer, random: Random, tally: Tally
-) -> list[Address | Row]:
-    held: list[Address | Row] = []
-    for seen, item in enumerate(tally.usable(source.name, _checked(read_source(source, data, atlas), atlas)), 1):
-        if isinstance(item, Address):
-            composer.vocabulary.stock_up(item)
-        if len(held) < _MOST_HELD:
+def sample(items: Iterable[Item], most: int, random: Random) -> list[Item]:
+    """At most that many of a stream's items, in random order."""
+    held: list[Item] = []
+    for seen, item in enumerate(items, 1):
+        if len(held) < most:
             held.append(item)
-        elif (slot := random.randrange(seen)) < _MOST_HELD:
+        elif (slot := random.randrange(seen)) < most:
             held[slot] = item
     random.shuffle(held)
     return held
+
+
+def _usable(source: Source, data: Path, atlas: Atlas, composer: Composer, tally: Tally) -> Iterator[Address | Row]:
+    for item in tally.usable(source.name, _checked(read_source(source, data, atlas), atlas)):
+        if isinstance(item, Address):
+            composer.vocabulary.stock_up(item)
+        yield item
 
 
 def _checked(items: Iterator[Address | Row | Rejected], atlas: Atlas) -> Iterator[Address | Row | Rejected]:

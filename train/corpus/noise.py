@@ -48,10 +48,15 @@ def _vary_name(text: str, tag: str | None, random: Random) -> str:
     if "-" in text and random.random() < _LOST_HYPHEN_SHARE:
         text = " ".join(text.replace("-", " ").split())
     if tag in _NAMED_TAGS and len(text) >= _SHORTEST_TYPO_WORD and random.random() < _TYPO_SHARE:
-        at = random.randrange(1, len(text) - 2)
-        slip = random.choice(("", text[at] * 2, random.choice(text), text[at + 1] + text[at]))
-        text = text[:at] + slip + text[at + 1 + (slip == text[at + 1] + text[at]) :]
+        text = mistype(text, random)
     return text
+
+
+def mistype(text: str, random: Random) -> str:
+    """Drops, doubles or changes a letter, or swaps two. The text has at least four."""
+    at = random.randrange(1, len(text) - 2)
+    slip = random.choice(("", text[at] * 2, random.choice(text), text[at + 1] + text[at]))
+    return text[:at] + slip + text[at + 1 + (slip == text[at + 1] + text[at]) :]
 
 
 def _may_touch(pieces: list[Piece], index: int) -> bool:

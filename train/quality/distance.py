@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from resolver.embedded import embedded_gazetteer
 from resolver.geometry import Point, km_between
-from resolver.query import Query
 from resolver.resolve import Resolver
 from service.parser.parser import Parser
 from train.corpus.records import Row, thinned
+from train.ranking.judging import queries_of
 
 _MOST_ROWS = 3000
 _NEAR_KM = 25
@@ -20,9 +20,8 @@ def resolved_distance(parser: Parser, rows: Sequence[Row]) -> dict[str, float] |
     if not placed:
         return None
     texts, points = [row.text for row in placed], [Point(*row.point) for row in placed if row.point]
-    queries = [Query(parse.text, parse.spans, parser.likely_countries(parse), limit=1) for parse in parser.parse(texts)]
     resolver = Resolver(embedded_gazetteer())
-    results = resolver.resolve(queries)
+    results = resolver.resolve(list(queries_of(texts, parser)))
     resolver.close()
     distances = sorted(
         km_between(point, matches[0]) if matches else math.inf for point, matches in zip(points, results, strict=True)

@@ -42,39 +42,43 @@ def judge(parser: Parser, rows: Sequence[Row], hints: Sequence[str | None] | Non
 
 def right(verdicts: Sequence[Verdict]) -> float | None:
     """Whole addresses with every span right."""
-    return _percent(verdict.is_right for verdict in verdicts)
+    return percent(verdict.is_right for verdict in verdicts)
 
 
 def town_right(verdicts: Sequence[Verdict]) -> float | None:
-    return _percent(span in v.found for v in verdicts for span in v.wanted if span[0] in _TOWN_TAGS)
+    return percent(span in v.found for v in verdicts for span in v.wanted if span[0] in _TOWN_TAGS)
 
 
 def town_lost(verdicts: Sequence[Verdict]) -> float | None:
     """Towns that get no tag at all."""
-    return _percent(not tags for tags in _tags_found_on(_TOWN_TAGS, verdicts))
+    return percent(not tags for tags in _tags_found_on(_TOWN_TAGS, verdicts))
 
 
 def place_as_postcode(verdicts: Sequence[Verdict]) -> float | None:
-    return _percent("postcode" in tags for tags in _tags_found_on(_PLACE_TAGS, verdicts))
+    return percent("postcode" in tags for tags in _tags_found_on(_PLACE_TAGS, verdicts))
 
 
 def boundaries(verdicts: Sequence[Verdict]) -> float | None:
     """Of the spans that get their tag somewhere, those that also get both edges right."""
-    return _percent(
+    return percent(
         span in verdict.found for verdict in verdicts for span in verdict.wanted if span[0] in _tags_on(span, verdict)
     )
 
 
 def country_right(verdicts: Sequence[Verdict]) -> float | None:
-    return _percent(verdict.country == verdict.row.country for verdict in verdicts if verdict.row.country)
+    return percent(verdict.country == verdict.row.country for verdict in verdicts if verdict.row.country)
 
 
 def calibration_error(verdicts: Sequence[Verdict]) -> float | None:
+    return calibration_error_of([(verdict.confidence, verdict.is_right) for verdict in verdicts])
+
+
+def calibration_error_of(outcomes: Sequence[tuple[float, bool]]) -> float | None:
+    """From pairs of a confidence and whether the answer was right."""
     gaps: dict[int, float] = defaultdict(float)
-    for verdict in verdicts:
-        level = min(int(verdict.confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
-        gaps[level] += verdict.confidence - verdict.is_right
-    return round(sum(map(abs, gaps.values())) / len(verdicts), 4) if verdicts else None
+    for confidence, is_right in outcomes:
+        gaps[min(int(confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)] += confidence - is_right
+    return round(sum(map(abs, gaps.values())) / len(outcomes), 4) if outcomes else None
 
 
 MEASURES: dict[str, Callable[[Sequence[Verdict]], float | None]] = {
@@ -132,6 +136,6 @@ def _trimmed(text: str, spans: Iterable[Extent]) -> frozenset[Extent]:
     return frozenset(trimmed)
 
 
-def _percent(facts: Iterable[bool]) -> float | None:
+def percent(facts: Iterable[bool]) -> float | None:
     counts = Counter(facts)
     return round(100 * counts[True] / counts.total(), 2) if counts else None

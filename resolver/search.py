@@ -1,0 +1,58 @@
+"""Widens the search for candidates, step by step, until the best one explains the query."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from resolver.anchors import find_anchors
+from resolver.candidates import Candidate, CandidateMaker, best_first
+from resolver.clues import Clues
+from resolver.phrases import loose_phrases, tagged_phrases
+from resolver.query import Query
+from resolver.store.gazetteer import Gazetteer
+from resolver.typos import respelt_phrases
+
+_MOST_TO_REREAD = 150
+_FIRM_SUPPORT = ("anchor", "in_region", "in_county", "in_country")
+_MISFITS = frozenset({"context_only", "outside_region", "outside_country", "away_from_postcode"})
+
+
+def find_candidates(query: Query, gazetteer: Gazetteer, weights: Mapping[str, float]) -> list[Candidate]:
+    """Best first. The steps: the parser's spans, looser phrases, typos, and the parser's other readings."""
+    clues = _tagged_clues(query, gazetteer, weights)
+    found = CandidateMaker(clues, weights).candidates()
+    if found and _fits(found[0]) and _is_backed(found[0]):
+        return found
+    clues.add(loose_phrases(query))
+    clues.add_shortened_towns()
+    found = CandidateMaker(clues, weights).candidates()
+    if clues.is_full or (found and _fits(found[0])):
+        return found
+    if respelt := respelt_phrases(clues):
+        clues.add(respelt)
+        found = CandidateMaker(clues, weights).candidates()
+    for spans, log_odds in query.other_readings():
+        if len(found) > _MOST_TO_REREAD:
+            break
+        reread = _tagged_clues(replace(query, spans=spans), gazetteer, weights)
+        found += CandidateMaker(reread, weights, {"other_reading": 1, "reading_odds": log_odds}).candidates()
+    return best_first(found)
+
+
+def _tagged_clues(query: Query, gazetteer: Gazetteer, weights: Mapping[str, float]) -> Clues:
+    clues = Clues(query, gazetteer, find_anchors(query, gazetteer), use_anchors=weights["anchor"] != 0)
+    clues.add(tagged_phrases(query))
+    return clues
+
+
+def _fits(best: Candidate) -> bool:
+    """Whether a candidate is the finest place that the text names, as written, with nothing against it."""
+    if best.phrase is None or not _MISFITS.isdisjoint(best.terms) or best.score < 0:
+        return False
+    return not best.phrase.is_doubtful or "served_by_postcode" in best.terms
+
+
+def _is_backed(best: Candidate) -> bool:
+    """Whether the rest of the text, if there is any, confirms a named candidate."""
+    text = best.query.text
+    is_whole_text = best.phrase is not None and not (text[: best.phrase.start] + text[best.phrase.end :]).strip()
+    return is_whole_text or any(best.terms.get(term) == 1 for term in _FIRM_SUPPORT)
