@@ -27,6 +27,7 @@ _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
 _FOCUS_HALF_KM = 100
+_CITY_WITH_A_CODE = 500_000
 _UNLIKELY_COUNTRY = math.log(0.003)
 # A territory writes its addresses as its sovereign does.
 _TERRITORY = math.log(0.1)
@@ -99,14 +100,16 @@ class CandidateMaker:
             terms["span_doubt"] = 1 - max(span.confidence for span in self._postcode_spans)
         if self._names_a_town:
             terms["town_ignored"] = 1
-        if anchor.is_doubtful and len(SUPPORT_TERMS.intersection(terms)) == 1:
-            terms["unsupported_guess"] = 1
+        if len(SUPPORT_TERMS.intersection(terms)) == 1 and not anchor.area.is_full:
+            terms["untagged_words"] = self._query.untagged_share
+            if anchor.is_doubtful:
+                terms["unsupported_guess"] = 1
         return Candidate(weigh(terms, self._weights), terms, self._query, anchor.area, anchor)
 
     def _named(self, phrase: Phrase, hit: Hit, rivals: list[Phrase]) -> Candidate | None:
         place = hit.place
         is_town = place.placetype == LOCALITY
-        if hit.naming == CODE and (phrase.is_doubtful or (is_town and not self._is_lone_town_code(phrase))):
+        if hit.naming == CODE and (phrase.is_doubtful or (is_town and not self._is_city_code(phrase, place))):
             return None
         terms: Terms = {
             "name": 1,
@@ -142,14 +145,16 @@ class CandidateMaker:
         if phrase.left_over:
             terms["words_left_over"] = phrase.left_over
             terms["not_leading"] = not phrase.leads
-        is_guess = phrase.is_doubtful or (hit.naming == CODE and phrase.role not in (Role.REGION, Role.COUNTRY))
-        if is_guess and SUPPORT_TERMS.isdisjoint(terms):
-            terms[_guess_term(phrase)] = 1
+        if SUPPORT_TERMS.isdisjoint(terms):
+            terms["untagged_words"] = self._query.untagged_share
+            if phrase.is_doubtful or (hit.naming == CODE and not is_town and phrase.role <= Role.TOWN):
+                terms[_guess_term(phrase)] = 1
         return Candidate(weigh(terms, self._weights), terms, self._query, place, anchor, phrase)
 
-    def _is_lone_town_code(self, phrase: Phrase) -> bool:
-        """True of "NYC", but "NY" is a region's code too."""
-        return len(self._query.spans) == 1 and all(hit.place.placetype == LOCALITY for hit in self._clues.hits[phrase])
+    def _is_city_code(self, phrase: Phrase, town: Place) -> bool:
+        """True of a lone "NYC". But "NY" is a region's code too, and nearly any three letters are some airfield's."""
+        is_alone = len(self._query.spans) == 1 and town.population >= _CITY_WITH_A_CODE
+        return is_alone and all(hit.place.placetype == LOCALITY for hit in self._clues.hits[phrase])
 
     def _add_town_terms(self, terms: Terms, town: Place, phrase: Phrase, rivals: list[Phrase]) -> Anchor | None:
         if phrase.role is Role.OTHER or any(rival.role <= Role.TOWN for rival in rivals):

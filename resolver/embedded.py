@@ -7,8 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from resolver.cache import cache_folder
 from resolver.errors import GazetteerError
 from resolver.records import Place, Postcode
 from resolver.store.schema import VERSIONS
@@ -20,7 +19,7 @@ _CHECKSUM_DIGITS = 16
 
 def embedded_gazetteer() -> Path:
     """The unpacked gazetteer. The first call unpacks it in a child process, which takes its memory with it."""
-    cache = Path(os.environ.get("WAYPOST_CACHE_DIR") or user_cache_path("waypost")).expanduser()
+    cache = cache_folder()
     path = cache / f"gazetteer-{_checksum(PACK_FOLDER)}.sqlite"
     # Unlike Path.exists, this is also quiet about a folder that we may not enter, which the child explains.
     if not os.path.exists(path):  # noqa: PTH110

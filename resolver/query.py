@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from model_store.labels import Reading, Span
 
@@ -22,3 +23,9 @@ class Query:
     country_hint: str | None = None
     focus: tuple[float, float] | None = None
     lang: str | None = None
+
+    @cached_property
+    def untagged_share(self) -> float:
+        """The share of the text's letters that lie in no span."""
+        letters = sum(map(str.isalpha, self.text))
+        return 1 - sum(map(str.isalpha, "".join([span.text for span in self.spans]))) / letters if letters else 0.0

@@ -70,7 +70,7 @@ def _evidence(candidate: Candidate, share: float) -> Terms:
         "share": math.log(share / (1 - share)),
         "one_clue": clues <= 1,
         "doubtful": candidate.phrase is not None and candidate.phrase.is_doubtful,
-        "area": _is_area(candidate.site),
+        "area_instead": _is_area(candidate.site) and "context_only" in candidate.terms,
     }
 
 

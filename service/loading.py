@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from platformdirs import user_cache_path
-
+from resolver.cache import cache_folder
 from service.errors import StartupError
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ DeviceName = Literal["auto", "cpu", "cuda"]
 
 def load_parser(model: Path | None, device: DeviceName) -> "Parser":
     """Raises `StartupError`."""
-    cache = Path(os.environ.get("WAYPOST_CACHE_DIR") or user_cache_path("waypost")).expanduser()
+    cache = cache_folder()
     # Numba reads this on import. Without it, compiled code goes beside the source, which may be read-only.
     os.environ["NUMBA_CACHE_DIR"] = os.environ.get("NUMBA_CACHE_DIR") or str(cache / "numba")
     try:

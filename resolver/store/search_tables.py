@@ -39,6 +39,7 @@ _CODES = (
 )
 # Sorting first is much quicker than inserting at random.
 _UNSORTED = Table("unsorted_keys", MetaData(), *[Column(c.name, c.type) for c in name_keys.c], prefixes=["TEMPORARY"])
+_LONGEST_CODE = 3
 _SHORTENERS = {LOCALITY: without_qualifier, COUNTY: without_area_words, REGION: without_area_words}
 
 
@@ -87,7 +88,7 @@ def _keys(placetype: str, name: str, others: list[tuple[Any, ...]], codes: list[
         if use == schema.PREFERRED:
             (translated if language else usual).add(other)
         else:
-            keys[name_key(other)] = OTHER_NAME
+            keys[name_key(other)] = CODE if len(other) <= _LONGEST_CODE and other.isupper() else OTHER_NAME
     if shorten := _SHORTENERS.get(placetype):
         for full in usual | translated:
             if (short := shorten(full)) != full:

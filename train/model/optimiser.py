@@ -8,6 +8,7 @@ from torch import Tensor
 from train.config import FitConfig
 from train.model.batches import UNKNOWN_COUNTRY, Batch
 from train.model.loss import crf_loss
+from train.model.muon import Muon
 from train.model.network import Dense, Tagger
 
 _COUNTRY_WEIGHT = 0.3
@@ -46,7 +47,7 @@ class Optimiser:
         }
         self.parts = (
             torch.optim.AdamW([pieces, {"params": rest}], betas=(0.9, 0.98), weight_decay=0, fused=True),
-            torch.optim.Muon(hidden, weight_decay=fit.weight_decay, adjust_lr_fn="match_rms_adamw"),
+            Muon(hidden, fit.weight_decay),
         )
 
     def scores(self, batch: Batch) -> tuple[Tensor, Tensor]:

@@ -24,7 +24,7 @@ from train.ranking.judging import Grade, grade
 
 # Which candidates a query gets depends on the weights, so fitting and searching take turns.
 _ROUNDS = 2
-_SET_BY_HAND = ("outside_country", "outside_region", "country_hint", "focus")
+_SET_BY_HAND = ("outside_country", "outside_region", "country_hint", "focus", "country_posterior")
 _WEIGHT_SPREAD = 4.0
 _STEPS = 400
 # Above nine in ten, since the few results in the wrong place all lie outside their radius.

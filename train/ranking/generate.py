@@ -15,7 +15,7 @@ from train.corpus.records import Address
 from train.corpus.vocabulary import Vocabulary
 from train.ranking.cases import NEAR_KM, Case
 
-_KINDS = {"address": 50, "town": 36, "area": 3, "unknown_town": 2, "street": 4, "no_address": 4, "word": 2}
+_KINDS = {"address": 50, "town": 36, "area": 3, "unknown_town": 2, "street": 8, "no_address": 3, "person": 3, "word": 2}
 _ADDRESS_FORMS = {
     "street town postcode": 30, "street town region postcode": 24, "street town postcode country": 6,
     "street town": 14, "street town region": 12, "street postcode": 9, "street region postcode": 2,
@@ -26,6 +26,8 @@ _TOWN_FORMS = {
     "street town": 8, "street town country": 4, "street town postcode": 8, "street suburb town postcode": 2,
     "town postcode": 6, "postcode": 4, "postcode country": 2, "street region": 1,
 }  # fmt: skip
+# For other languages the vocabulary has no people, and lends them the names of towns.
+_LANGUAGES_WITH_NAMES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl")
 _AREA_KINDS = {COUNTRY: 4, REGION: 4, COUNTY: 2}
 _HAMLET_POPULATION = 150
 _ANY_TOWN_SHARE = 0.08
@@ -79,6 +81,8 @@ class CaseWriter:
         self._vocabulary.address = Address(place.country)
         if kind == "no_address":
             return Case(text=self._grammar.phrase("no_address", random.choice((scope, Scope("en", "US")))))
+        if kind == "person" and scope.language in _LANGUAGES_WITH_NAMES:
+            return Case(text=" ".join(self._grammar.phrase(part, scope) for part in ("given", "surname")))
         if kind == "word":
             words = self._grammar.phrase(random.choice(("note", "prose", "sentence")), Scope("en", "US"))
             return Case(text=random.choice(words.split()))
@@ -89,7 +93,7 @@ class CaseWriter:
             address = self._atlas.describe(place, scope.language, False, random)
         address.number, address.street = (self._grammar.phrase(part, scope) for part in ("number", "street"))
         if kind == "street":
-            real = random.choice(self._addresses or [address])
+            real = random.choice(self._addresses) if self._addresses and random.random() < 0.5 else address
             return Case(text=self._street_line(real, self._scope(real.country))) if real.street else None
         if kind == "unknown_town":
             # A hamlet that the gazetteer lacks often has a namesake elsewhere.

@@ -68,5 +68,16 @@ def test_a_bad_item_keeps_its_place_and_spoils_no_other(client):
     assert empty["features"] == long["features"] == long["parse"]["spans"] == []
 
 
+def test_debug_shows_the_terms_that_add_up_to_each_score(client):
+    answer = geocode(client, "Addison TX 75001", debug="true")
+    first = answer["debug"]["candidates"][0]
+    assert first["id"] == places(answer, "id")[0]
+    assert {"name", "in_region", "anchor", "country_posterior"} <= set(first["terms"])
+    for candidate in answer["debug"]["candidates"]:
+        total = sum(term["value"] * term["weight"] for term in candidate["terms"].values())
+        assert total == pytest.approx(candidate["score"], abs=0.01)
+    assert "debug" not in geocode(client, "Addison TX 75001")
+
+
 def test_every_country_code_in_an_answer_can_be_sent_back(parser, resolver):
     assert resolver.country_codes.union(parser.countries) - COUNTRY_CODES == set()

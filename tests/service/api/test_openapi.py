@@ -4,6 +4,8 @@ import pytest
 from fastapi.openapi.models import OpenAPI
 from jsonschema import Draft202012Validator
 
+from service.structured import FIELD_NAMES
+
 BATCH = {"texts": ["Prager Straße 8, 01069 Dresden", {"text": "75001", "country_hint": "fr"}, "", "x" * 1001, "?"]}
 
 
@@ -22,7 +24,7 @@ def faults(document, schema, value):
 
 def test_the_document_is_openapi_and_lists_every_endpoint(document):
     paths = OpenAPI.model_validate(document).paths
-    assert set(paths) == {"/parse", "/geocode", "/parse/batch", "/geocode/batch", "/health", "/ready"}
+    assert set(paths) == {"/parse", "/geocode", "/parse/batch", "/geocode/batch", "/reverse", "/health", "/ready"}
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,8 @@ def test_the_document_is_openapi_and_lists_every_endpoint(document):
         ("post", "/parse/batch", {"json": BATCH}, "200"),
         ("post", "/geocode/batch", {"json": BATCH | {"limit": 3}}, "200"),
         ("get", "/geocode", {"params": {"q": "Georgia"}}, "200"),
+        ("get", "/geocode", {"params": {"locality": "Lyon", "debug": "true"}}, "200"),
+        ("get", "/reverse", {"params": {"lat": 45.76, "lon": 4.84}}, "200"),
         ("get", "/health", {}, "200"),
         ("get", "/ready", {}, "200"),
         ("get", "/geocode", {}, "4XX"),
@@ -59,8 +63,8 @@ def test_the_example_request_fits_the_document_and_gets_the_example_answer(clien
 
 def test_the_query_parameters_are_typed(document):
     types = {each["name"]: each["schema"]["type"] for each in document["paths"]["/geocode"]["get"]["parameters"]}
-    strings = dict.fromkeys(["q", "country", "country_hint", "lang"], "string")
-    assert types == strings | {"limit": "integer", "lat": "number", "lon": "number"}
+    strings = dict.fromkeys(["q", *FIELD_NAMES, "country", "country_hint", "lang"], "string")
+    assert types == strings | {"limit": "integer", "lat": "number", "lon": "number", "debug": "boolean"}
 
 
 def test_the_docs_page_loads_everything_from_the_server_itself(client):

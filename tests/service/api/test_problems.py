@@ -62,7 +62,7 @@ def test_an_invalid_body(client, path, body, cause):
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
-        ("", "q: Field required"),
+        ("", "q is required"),
         ("q=", "empty"),
         pytest.param("q=" + "x" * 1001, "1001 characters", id="long"),
         ("q=x&q=y", "'q' is given more than once"),

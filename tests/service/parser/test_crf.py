@@ -52,6 +52,19 @@ def test_decoding_agrees_with_brute_force(seed):
         assert decoded.span_confidences[own] == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_the_next_best_paths_agree_with_brute_force(seed):
+    random = np.random.default_rng(seed)
+    transitions = random.normal(size=(EDGE + 1, EDGE + 1)).astype(np.float32)
+    emissions = random.normal(scale=2, size=(random.integers(1, 6), EDGE)).astype(np.float32)
+
+    paths, scores = Decoder(transitions, FEW_LABELS).best_paths(emissions, 6)
+
+    expected = sorted(path_probabilities(emissions, transitions).items(), key=lambda pair: -pair[1])[:6]
+    assert list(map(tuple, paths)) == [path for path, _ in expected]
+    assert np.exp(scores - scores[0]) == pytest.approx([p / expected[0][1] for _, p in expected], rel=1e-4)
+
+
 def test_an_inside_label_never_opens_a_span_however_strong_its_emission():
     emissions = np.zeros((2, EDGE), np.float32)
     emissions[:, FEW_LABELS.index("I-region")] = 60
