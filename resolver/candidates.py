@@ -4,17 +4,16 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from model_store.labels import STREET_TAGS
 from resolver.anchors import Anchor
 from resolver.clues import Clues
+from resolver.context import Context
 from resolver.extent import place_radius_km
-from resolver.geometry import Point, km_between
+from resolver.geometry import km_between
 from resolver.phrases import Phrase, Role
 from resolver.query import Query
 from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
 from resolver.store.gazetteer import Hit, PostalArea
 from resolver.store.schema import CODE, OTHER_NAME, TRANSLATED_NAME
-from resolver.territories import SOVEREIGNS
 from resolver.weights import Terms, weigh
 
 _TYPICAL_POPULATION = 10_000
@@ -26,20 +25,13 @@ _ANCHOR_IN_SAME_REGION = 0.15
 _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
-_FOCUS_HALF_KM = 100
 _CITY_WITH_A_CODE = 500_000
-_UNLIKELY_COUNTRY = math.log(0.003)
-# A territory writes its addresses as its sovereign does.
-_TERRITORY = math.log(0.1)
-# How much an area's name counts as context, by what the parser took it for.
-_CONTEXT_STRENGTH = {Role.REGION: 1.0, Role.COUNTRY: 1.0, Role.TOWN: 0.7, Role.SUBURB: 0.4, Role.OTHER: 0.5}
 # How badly each role fits a town, when the text has other places too.
 _TOWN_MISFIT = {Role.TOWN: 0.0, Role.SUBURB: 0.5, Role.REGION: 0.7, Role.COUNTRY: 1.0, Role.OTHER: 1.0}
 _AREA_TERMS = {COUNTRY: "is_country", REGION: "is_region", COUNTY: "is_county"}
 _NAMING_TERMS = {TRANSLATED_NAME: "translated_name", OTHER_NAME: "other_name", CODE: "code"}
 SUPPORT_TERMS = frozenset({"anchor", "in_region", "in_county", "in_country", "near_named_town"})
 _SUPPORT_FOR_STREET = frozenset({"served_by_postcode", "in_region", "in_county", "in_country"})
-_STREET_TAGS = frozenset({*STREET_TAGS, "intersection_a", "po_box"})
 
 
 class Candidate(NamedTuple):
@@ -65,15 +57,11 @@ class CandidateMaker:
         self._weights = weights
         self._shared = shared or {}
         self._query = clues.query
+        self._context = Context(clues)
         self._tagged = [phrase for phrase in clues.hits if not phrase.is_doubtful]
         self._names_a_town = any(phrase.role <= Role.TOWN and clues.hits[phrase] for phrase in self._tagged)
         self._postcode_spans = [span for span in self._query.spans if span.tag == "postcode"]
         self._surest_anchor = max((anchor.trust for anchor in clues.anchors if not anchor.is_doubtful), default=0)
-        # Of a lone name, the parser knows only what the gazetteer told it.
-        self._country_odds = _country_log_odds(self._query.parsed_countries if len(self._query.spans) > 1 else {})
-        # The parser's guess of the country rests on the street. Without one it mostly repeats its training mix.
-        has_street = any(span.tag in _STREET_TAGS for span in self._query.spans)
-        self._country_term = "parsed_country" if has_street else "parsed_country_without_street"
 
     def candidates(self) -> list[Candidate]:
         """Best first."""
@@ -93,7 +81,7 @@ class CandidateMaker:
 
     def _postcode(self, anchor: Anchor) -> Candidate:
         terms = {"anchor": anchor.trust, "postcode_alone": 1, **self._shared}
-        self._add_context(terms, anchor.area, None)
+        self._context.add_terms(terms, anchor.area, None)
         if anchor.area.is_full:
             terms["full_postcode"] = anchor.trust
         if self._postcode_spans:
@@ -116,7 +104,7 @@ class CandidateMaker:
             "population": math.log((place.population + _UNKNOWN_POPULATION) / _TYPICAL_POPULATION),
             **self._shared,
         }
-        self._add_context(terms, place, phrase)
+        self._context.add_terms(terms, place, phrase)
         anchor = self._add_town_terms(terms, place, phrase, rivals) if is_town else None
         if not is_town:
             self._add_area_terms(terms, place, phrase, rivals)
@@ -204,39 +192,6 @@ class CandidateMaker:
     def _asks_for_finer(self, phrase: Phrase, rivals: list[Phrase]) -> bool:
         return bool(self._postcode_spans) or any(rival.role < phrase.role for rival in rivals)
 
-    def _add_context(self, terms: Terms, site: Place | PostalArea, phrase: Phrase | None) -> None:
-        """The terms that depend only on where a candidate lies."""
-        clues, query, country = self._clues, self._query, site.country
-        if clues.areas:
-            self._add_containment(terms, site, phrase)
-        if country in clues.posteriors:
-            terms["country_posterior"] = clues.posteriors[country]
-        if self._country_odds:
-            terms[self._country_term] = self._country_odds.get(country, _UNLIKELY_COUNTRY)
-        if country == query.country_hint:
-            terms["country_hint"] = 1
-        if query.focus:
-            terms["focus"] = 1 / (1 + km_between(site, Point(*query.focus)) / _FOCUS_HALF_KM)
-
-    def _add_containment(self, terms: Terms, site: Place | PostalArea, phrase: Phrase | None) -> None:
-        clues = self._clues
-        used = [phrase] if phrase else []
-        country_ids = clues.gazetteer.country_ids
-        countries = [("in_country", country_ids.get(site.country))]
-        if site.country in SOVEREIGNS:
-            countries.append(("in_country", country_ids.get(SOVEREIGNS[site.country])))
-        macroregion_id = clues.gazetteer.macroregion_ids.get(site.region_id)
-        regions = ("in_region", site.region_id), ("in_region", macroregion_id)
-        for term, area_id in (*countries, *regions, ("in_county", site.county_id)):
-            naming = [other for other, _ in clues.areas.get(area_id, ()) if not any(map(other.overlaps, used))]
-            if naming:
-                best = max(naming, key=_context_strength)
-                terms[term] = _context_strength(best)
-                used.append(best)
-        for stated in clues.stated_areas:
-            if not any(map(stated.overlaps, used)):
-                terms["outside_country" if stated.role is Role.COUNTRY else "outside_region"] = 1
-
 
 def _guess_term(phrase: Phrase) -> str:
     if phrase.edits:
@@ -244,10 +199,6 @@ def _guess_term(phrase: Phrase) -> str:
     return (
         "unsupported_start" if phrase.leads and phrase.left_over and phrase.role is Role.TOWN else "unsupported_guess"
     )
-
-
-def _context_strength(phrase: Phrase) -> float:
-    return _CONTEXT_STRENGTH[phrase.role] * (1 - phrase.left_over / 2) / (1 + phrase.edits / 2)
 
 
 def _are_neighbours(town: Place, other: Place) -> bool:
@@ -258,12 +209,3 @@ def _nearness(town: Place, area: PostalArea) -> float:
     beyond = km_between(town, area) - area.radius_km - place_radius_km(town) - _ANCHOR_MARGIN_KM
     floor = _ANCHOR_IN_SAME_REGION if town.region_id and town.region_id == area.region_id else 0.0
     return min(1.0, max(floor, 1 - beyond / _ANCHOR_FADE_KM))
-
-
-def _country_log_odds(chances: Mapping[str, float]) -> dict[str, float]:
-    likeliest = max(chances.values(), default=0.0)
-    odds = {code: max(math.log(chance / likeliest), _UNLIKELY_COUNTRY) for code, chance in chances.items()}
-    for territory, sovereign in SOVEREIGNS.items():
-        if sovereign in odds:
-            odds.setdefault(territory, max(odds[sovereign] + _TERRITORY, _UNLIKELY_COUNTRY))
-    return odds
