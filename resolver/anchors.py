@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from model_store.text.postcodes import PostcodeMention, find_postcodes, postcode_key
+from resolver.geometry import km_between
 from resolver.phrases import PLACE_ROLES
 from resolver.query import Query
 from resolver.store.gazetteer import Gazetteer, PostalArea
+from resolver.territories import SOVEREIGNS
 
 MAX_MENTIONS = 8
+_REPEAT_KM = 50
 
 # Trust in a mention, by what the parser made of its characters.
 _TAGGED = 1.0
@@ -26,7 +30,8 @@ _ZEROS_DROPPED = 0.7
 _OTHER_PREFIX = 0.4
 _MOST_ZEROS_DROPPED = {3: 2, 4: 1, 5: 1, 6: 1, 7: 1}
 
-_PREFIX = re.compile(r"\b([A-Z]{1,3}) ?- ?$", re.IGNORECASE)
+# Without its hyphen a prefix could be a state's code, or the end of "Avenue F".
+_PREFIX = re.compile(r"\b([A-Z]{1,3}) ?- ?$|(?:^|, ?)([A-Z]) ?$", re.IGNORECASE)
 _LONGEST_PREFIX = len("FIN - ")
 # Prefixes are ISO codes, or else these older ones from number plates.
 _PLATE_CODES = {
@@ -55,7 +60,7 @@ def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
     trusted.sort(key=lambda pair: -pair[0])
     anchors: dict[tuple[str, str], Anchor] = {}
     for trust, mention in trusted[:MAX_MENTIONS]:
-        areas = _fitting_areas(mention, trust, query.text, gazetteer)
+        areas = _fitting_areas(mention, trust, query, gazetteer)
         unplaced = () if mention.is_partial else gazetteer.unplaced_countries(mention.key)
         rivals = Counter(fit for _, fit in areas)
         for area, fit in areas:
@@ -66,23 +71,38 @@ def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
 
 
 def _fitting_areas(
-    mention: PostcodeMention, trust: float, text: str, gazetteer: Gazetteer
+    mention: PostcodeMention, trust: float, query: Query, gazetteer: Gazetteer
 ) -> list[tuple[PostalArea, float]]:
     """The areas that a mention may name, each with how well the text's spelling fits it."""
-    written = text[mention.start : mention.end]
+    text, written = query.text, query.text[mention.start : mention.end]
     areas = [
         (area, _spelling_fit(written, area))
-        for area in gazetteer.postal_areas(mention.key)
+        for area in _without_repeats(gazetteer.postal_areas(mention.key), query)
         if mention.countries is None or area.country in mention.countries
     ]
     if trust == _TAGGED and written.isdigit() and written[0] != "0" and not mention.is_partial:
         for zeros in range(1, _MOST_ZEROS_DROPPED.get(len(written), 0) + 1):
             areas += [(area, _ZEROS_DROPPED) for area in gazetteer.postal_areas("0" * zeros + mention.key)]
     if prefix := _PREFIX.search(text, max(0, mention.start - _LONGEST_PREFIX), mention.start):
-        country = _PLATE_CODES.get(prefix[1].upper(), prefix[1].upper())
+        letters = (prefix[1] or prefix[2]).upper()
+        country = _PLATE_CODES.get(letters, letters)
         if any(area.country == country for area, _ in areas):
             return [(area, 1.0 if area.country == country else _OTHER_PREFIX) for area, _ in areas]
     return areas
+
+
+def _without_repeats(areas: Sequence[PostalArea], query: Query) -> Sequence[PostalArea]:
+    """GeoNames lists Jersey's codes under Jersey and again under Britain."""
+    territories = [
+        a for a in areas if a.country in SOVEREIGNS and (not query.countries or a.country in query.countries)
+    ]
+    return [
+        area
+        for area in areas
+        if not any(
+            SOVEREIGNS[own.country] == area.country and km_between(own, area) < _REPEAT_KM for own in territories
+        )
+    ]
 
 
 def _trust(mention: PostcodeMention, query: Query) -> float:
@@ -92,7 +112,9 @@ def _trust(mention: PostcodeMention, query: Query) -> float:
     touched = [span for span in query.spans if span.start < mention.end and mention.start < span.end]
     if len(touched) == 1 and touched[0].tag == "postcode":
         span = touched[0]
-        is_whole = (span.start, span.end) == mention[:2] or postcode_key(span.text) == postcode_key(written)
+        # A spreadsheet may have made a number of it.
+        as_code = postcode_key(span.text.removesuffix(".0"))
+        is_whole = (span.start, span.end) == mention[:2] or as_code == postcode_key(written)
         return _TAGGED if is_whole else _PART_OF_TAGGED
     if query.is_structured or (mention.key.isdigit() and len(mention.key) < _SHORTEST_UNTAGGED_NUMBER):
         return 0.0

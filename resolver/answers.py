@@ -105,6 +105,9 @@ def _is_exact(candidate: Candidate) -> bool:
     if candidate.anchor or "postcode" in tags:
         return candidate.anchor is not None and not candidate.anchor.is_partial
     finest = min((PLACE_ROLES[tag] for tag in tags if tag in PLACE_ROLES), default=Role.OTHER)
+    is_area = isinstance(candidate.site, Place) and candidate.site.placetype != LOCALITY
+    if candidate.query.is_structured and is_area and finest <= Role.TOWN:
+        return False
     return candidate.phrase is not None and (candidate.phrase.role <= finest or candidate.phrase.role is Role.OTHER)
 
 

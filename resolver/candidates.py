@@ -25,7 +25,7 @@ _ANCHOR_IN_SAME_REGION = 0.15
 _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
-_CITY_WITH_A_CODE = 500_000
+_CITY_WITH_A_CODE = 150_000
 # How badly each role fits a town, when the text has other places too.
 _TOWN_MISFIT = {Role.TOWN: 0.0, Role.SUBURB: 0.5, Role.REGION: 0.7, Role.COUNTRY: 1.0, Role.OTHER: 1.0}
 _AREA_TERMS = {COUNTRY: "is_country", REGION: "is_region", COUNTY: "is_county"}
@@ -75,8 +75,8 @@ class CandidateMaker:
             for hit in hits:
                 if (not allowed or hit.place.country in allowed) and (candidate := self._named(phrase, hit, rivals)):
                     made.append(candidate)
-        if self._query.is_structured:
-            made = [candidate for candidate in made if "outside_country" not in candidate.terms]
+        if self._query.is_structured and (stated := self._clues.stated_countries(Role.COUNTRY)):
+            made = [candidate for candidate in made if candidate.site.country in stated]
         return best_first(made)
 
     def _postcode(self, anchor: Anchor) -> Candidate:
@@ -140,16 +140,22 @@ class CandidateMaker:
         return Candidate(weigh(terms, self._weights), terms, self._query, place, anchor, phrase)
 
     def _is_city_code(self, phrase: Phrase, town: Place) -> bool:
-        """True of a lone "NYC". But "NY" is a region's code too, and nearly any three letters are some airfield's."""
-        is_alone = len(self._query.spans) == 1 and town.population >= _CITY_WITH_A_CODE
-        return is_alone and all(hit.place.placetype == LOCALITY for hit in self._clues.hits[phrase])
+        """True of "NYC". But a lone "NY" is the region, and nearly any three letters are some village's airfield."""
+        if town.population < _CITY_WITH_A_CODE:
+            return False
+        if len(self._query.spans) > 1:
+            return phrase.role is Role.TOWN
+        return all(hit.place.placetype == LOCALITY for hit in self._clues.hits[phrase])
 
     def _add_town_terms(self, terms: Terms, town: Place, phrase: Phrase, rivals: list[Phrase]) -> Anchor | None:
         if phrase.role is Role.OTHER or any(rival.role <= Role.TOWN for rival in rivals):
             terms["other_tag"] = _TOWN_MISFIT[phrase.role]
         if phrase in self._clues.stated_areas and self._asks_for_finer(phrase, rivals):
-            terms.update(other_tag=_TOWN_MISFIT[phrase.role], context_only=1, population=0)
+            terms.update(other_tag=_TOWN_MISFIT[phrase.role], context_only=1)
+            terms["population_of_context"], terms["population"] = terms["population"], 0
             return None
+        if phrase in self._clues.stated_areas:
+            terms["tagged_as_area"] = 1
         if "in_region" in terms and not phrase.is_doubtful:
             terms["town_with_region"] = terms["in_region"]
         for other, neighbour in self._clues.towns.get(town.country, ()):
@@ -179,7 +185,7 @@ class CandidateMaker:
     def _add_area_terms(self, terms: Terms, area: Place, phrase: Phrase, rivals: list[Phrase]) -> None:
         is_tagged_so = phrase.role in (Role.REGION, Role.COUNTRY)
         if self._asks_for_finer(phrase, rivals):
-            terms.update(context_only=1, population=0)
+            terms.update(context_only=1, population_of_context=terms["population"], population=0)
             fits = phrase.role is (Role.COUNTRY if area.placetype == COUNTRY else Role.REGION)
             terms["other_tag"] = 0 if fits else _TOWN_MISFIT[Role.SUBURB if is_tagged_so else Role.OTHER]
             if area.placetype == COUNTY:

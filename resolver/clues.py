@@ -8,10 +8,10 @@ from resolver.geometry import Point
 from resolver.keys import name_key
 from resolver.phrases import Phrase, Role
 from resolver.query import Query
-from resolver.records import COUNTRY, LOCALITY, REGION, Place
+from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
 from resolver.store.gazetteer import MAX_NAMESAKES, Gazetteer, Hit
 from resolver.store.schema import CODE, OTHER_NAME
-from resolver.territories import SOVEREIGNS
+from resolver.territories import SOVEREIGNS, with_territories
 
 # Look-ups stop at this many places, which only a list of common names reaches.
 _MAX_HITS = 200
@@ -49,6 +49,11 @@ class Clues:
     def is_full(self) -> bool:
         return self._hit_count >= _MAX_HITS
 
+    def stated_countries(self, *roles: Role) -> set[str]:
+        """The countries of the areas that the text states in these roles, with their territories."""
+        stated = (phrase for phrase in self.stated_areas if phrase.role in roles)
+        return with_territories({hit.place.country for phrase in stated for hit in self.hits[phrase]})
+
     def add(self, phrases: Iterable[Phrase]) -> None:
         common = []
         for phrase in phrases:
@@ -81,7 +86,10 @@ class Clues:
 
     def _note(self, phrase: Phrase, hits: Iterable[Hit]) -> None:
         if self.query.is_structured:
-            hits = (hit for hit in hits if _suits_field(hit.place, phrase.role))
+            hits = list(hits)
+            suited = [hit for hit in hits if _suits_field(hit.place, phrase.role)]
+            # People also put a county in the town's field, and a town in the region's.
+            hits = suited if suited or phrase.role is Role.COUNTRY or self.hits.get(phrase) else hits
         known = self.hits.get(phrase, ())
         known_ids = {hit.place.id for hit in known}
         new = tuple({hit.place.id: hit for hit in hits if hit.place.id not in known_ids}.values())
@@ -121,4 +129,6 @@ def _suits_field(place: Place, role: Role) -> bool:
     """As a country, "CA" is never California, and as a region never Canada."""
     if role is Role.COUNTRY:
         return place.placetype == COUNTRY or (place.placetype == REGION and place.country == _UNION_OF_COUNTRIES)
-    return role is not Role.REGION or place.placetype != COUNTRY or place.country in SOVEREIGNS
+    if role is Role.REGION:
+        return place.placetype in (REGION, COUNTY) or (place.placetype == COUNTRY and place.country in SOVEREIGNS)
+    return place.placetype == LOCALITY

@@ -16,7 +16,7 @@ from resolver.match import Match
 from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, REGION, Place
 from resolver.store.box_index import OUTLINES, TOWNS, Box, BoxIndex
 from resolver.store.gazetteer import Gazetteer
-from resolver.store.schema import outlines, to_sql
+from resolver.store.schema import listed, outlines, spr, to_json, to_sql
 
 # The search widens in steps. Beyond the last lies open sea or wilderness, which gets no result.
 _REACHES_KM = (12, 50, 200)
@@ -27,6 +27,7 @@ _LAYER_ORDER = (LOCALITY, NEIGHBOURHOOD, COUNTY, REGION, COUNTRY)
 _CONTAINED_CONFIDENCE = 0.99
 # At the town's own point. It halves at the town's radius.
 _NEAREST_CONFIDENCE = 0.9
+_IN_COUNTRIES = to_sql(select(spr.c.id).where(spr.c.id.in_(listed("ids")), spr.c.country.in_(listed("countries"))))
 _OUTLINE = to_sql(
     select(*outlines.c["place_id", "postcode", "is_secondary", "area", "piece"]).where(outlines.c.id == bindparam("id"))
 )
@@ -54,11 +55,13 @@ class ReverseGeocoder:
         if around and nearest and _stands_in_for(nearest[0], around[0], point):
             ranked.insert(0, ranked.pop(len(around)))
 
-        found = []
+        found, ceiling = [], 1.0
         for place in ranked[:limit]:
             contains = place in around
             km = 0.0 if contains else km_between(point, place)
-            confidence = _CONTAINED_CONFIDENCE if contains else _nearest_confidence(place, km)
+            # A town is no likelier than a nearer one.
+            ceiling = ceiling if contains else min(ceiling, _nearest_confidence(place, km))
+            confidence = _CONTAINED_CONFIDENCE if contains else ceiling
             match = describe_place(place, contains, confidence, lang, self._gazetteer)
             if contains and place.placetype == LOCALITY:
                 match = match._replace(postcode=postcode)
@@ -87,17 +90,25 @@ class ReverseGeocoder:
             wanted = km <= reach_km
             if (km[is_listed] <= _LISTED_TOWN_KM).any():
                 wanted &= is_listed
-            order = np.lexsort((ids[wanted], km[wanted]))[:_MOST_TOWNS_TRIED]
-            tried = filter(None, map(self._gazetteer.place, ids[wanted][order].tolist()))
-            towns = list(islice((town for town in tried if _is_wanted(town, countries)), limit))
+            nearest_first = ids[wanted][np.lexsort((ids[wanted], km[wanted]))]
+            tried = filter(None, map(self._gazetteer.place, self._in(nearest_first, countries)))
+            towns = list(islice(filter(_is_on_land, tried), limit))
             if len(towns) == limit:
                 break
         return towns
 
+    def _in(self, ids: np.ndarray, countries: frozenset[str]) -> list[int]:
+        """The first of the towns that lie in the countries. Far down the list, postal towns are not worth the time."""
+        if countries:
+            ids = ids[(ids > 0) | (np.arange(len(ids)) < _MOST_TOWNS_TRIED)]
+            inside = self._gazetteer.rows(_IN_COUNTRIES, ids=to_json(ids.tolist()), countries=to_json(list(countries)))
+            ids = ids[np.isin(ids, [place_id for (place_id,) in inside])]
+        return ids[:_MOST_TOWNS_TRIED].tolist()
 
-def _is_wanted(town: Place, countries: frozenset[str]) -> bool:
+
+def _is_on_land(town: Place) -> bool:
     """A post office in no region is likely a ship's or an army base's, far from its country."""
-    return (not countries or town.country in countries) and not (town.is_postal_town and town.region_id is None)
+    return not (town.is_postal_town and town.region_id is None)
 
 
 def _stands_in_for(town: Place, area: Place, point: Point) -> bool:

@@ -8,6 +8,7 @@ from resolver.candidates import SUPPORT_TERMS, Candidate
 from resolver.geometry import km_between
 from resolver.records import COUNTRY, COUNTY, LOCALITY, Place
 from resolver.store.gazetteer import PostalArea
+from resolver.territories import sovereign_of
 from resolver.weights import Terms, weigh
 
 # Candidates this far behind the best are not worth offering.
@@ -85,7 +86,12 @@ def _lies_in(site: Place | PostalArea, area: Place | PostalArea) -> bool:
 
 
 def _same_spot(a: Place | PostalArea, b: Place | PostalArea) -> bool:
-    return a.country == b.country and not _is_area(a) and not _is_area(b) and km_between(a, b) <= _SAME_SPOT_KM
+    return (
+        sovereign_of(a.country) == sovereign_of(b.country)
+        and not _is_area(a)
+        and not _is_area(b)
+        and km_between(a, b) <= _SAME_SPOT_KM
+    )
 
 
 def _bears_out(other: Place | PostalArea, site: Place | PostalArea) -> bool:

@@ -12,3 +12,11 @@ _TERRITORIES = {
     "CN": "HK MO",
 }
 SOVEREIGNS = {territory: country for country, territories in _TERRITORIES.items() for territory in territories.split()}
+
+
+def with_territories(countries: set[str]) -> set[str]:
+    return countries.union(*(_TERRITORIES.get(country, "").split() for country in countries))
+
+
+def sovereign_of(country: str) -> str:
+    return SOVEREIGNS.get(country, country)

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, with
 from typing_extensions import TypedDict
 
 from service.limits import BATCH_LIMIT, MAX_BATCH_TEXTS, MAX_LIMIT, MAX_TEXT_LENGTH, SINGLE_LIMIT
-from service.structured import FIELD_NAMES
+from service.structured import FIELD_NAMES, is_blank
 
 # Kosovo has no ISO code, and gazetteers agree on XK.
 COUNTRY_CODES = frozenset(country.alpha_2 for country in pycountry.countries) | {"XK"}
@@ -30,7 +30,10 @@ def _country_code(code: str) -> str:
 
 
 def _country_codes(codes: str) -> str:
-    return ",".join({_country_code(code) for code in set(codes.split(","))})
+    try:
+        return ",".join({_country_code(code) for code in set(codes.split(","))})
+    except ValueError as error:
+        raise ValueError(f"{error}. In a structured query, a country's name goes in country_name") from None
 
 
 def _language(tag: str) -> str:
@@ -47,12 +50,12 @@ def _given_options(fields: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _one_address(text_name: str) -> AfterValidator:
+def _one_address(text_name: str, is_required: bool) -> AfterValidator:
     def check(fields: dict[str, Any]) -> dict[str, Any]:
         parts = [name for name in FIELD_NAMES if name in fields]
-        if text_name not in fields and not parts:
+        if is_required and text_name not in fields and not parts:
             raise ValueError(f"{text_name} is required, or else some of {', '.join(FIELD_NAMES)}")
-        if fields.get(text_name) and (filled := [name for name in parts if fields[name]]):
+        if fields.get(text_name) and (filled := [name for name in parts if not is_blank(fields[name])]):
             raise ValueError(f"Give either {text_name} or {filled[0]}, not both")
         return fields
 
@@ -153,7 +156,7 @@ class GeocodeItem(AddressParts, GeocodeOptions):
 
 
 # What a shape must meet beyond its fields' types.
-ONE_ADDRESS = {GeocodeRequest: _one_address("q"), GeocodeItem: _one_address("text")}
+ONE_ADDRESS = {GeocodeRequest: _one_address("q", True), GeocodeItem: _one_address("text", False)}
 _GeocodeObject = Annotated[GeocodeItem, ONE_ADDRESS[GeocodeItem], WHOLE_OPTIONS, Tag(OBJECT_ITEM)]
 
 

@@ -1,5 +1,6 @@
 """Joins the fields of a structured query into one text, and notes which stretch of it is which."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,14 @@ _STREET_LINE_TAGS = frozenset(TAGS).difference(_PLACE_TAGS.values(), ("subregion
 _TAGS = {"street": _STREET_LINE_TAGS} | {name: frozenset({tag}) for name, tag in _PLACE_TAGS.items()}
 _JOINT = ", "
 
+# What exports write in an empty cell. "NA", "Nan" and "None" are places.
+_PLACEHOLDER = re.compile(r"(?:(?i:#?n/a|null|undefined|unknown)|NaN|nan)?")
+
 FIELD_NAMES = tuple(_TAGS)
+
+
+def is_blank(value: str | None) -> bool:
+    return not value or _PLACEHOLDER.fullmatch(value.strip()) is not None
 
 
 def text_and_fields(item: Mapping[str, Any]) -> tuple[str, list[Field]]:
@@ -20,7 +28,7 @@ def text_and_fields(item: Mapping[str, Any]) -> tuple[str, list[Field]]:
         return text, []
     text, fields = "", []
     for name, tags in _TAGS.items():
-        if value := item.get(name, "").strip():
+        if not is_blank(value := item.get(name, "").strip()):
             text += _JOINT + value if text else value
             fields.append(Field(tags, len(text) - len(value), len(text)))
     return text, fields

@@ -114,7 +114,9 @@ def load_config(name: str) -> Config:
 
 
 def describe_faults(error: ValidationError) -> str:
-    return "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors()
+    )
 
 
 def _read(name: str, seen: tuple[Path, ...] = ()) -> dict[str, Any]:

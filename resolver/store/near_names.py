@@ -8,16 +8,15 @@ the groups that can fit, sifts them by those bits, and measures the edit distanc
 import sqlite3
 from collections.abc import Collection
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import orjson
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
-from sqlalchemy import Select, bindparam, func, or_, select
+from sqlalchemy import bindparam, func, or_, select
 
 from resolver.store.gazetteer import Gazetteer
-from resolver.store.schema import CODE, constant, insert_sql, key_groups, name_keys, to_sql
+from resolver.store.schema import CODE, constant, insert_sql, key_groups, listed, name_keys, to_json, to_sql
 
 MAX_EDITS = 2
 # Shorter keys are one edit, or two, from too many others.
@@ -44,20 +43,16 @@ def _letter_sets(keys: str, length: int) -> np.ndarray:
     return np.bitwise_or.reduce(np.uint32(1) << code_points % _BITS, axis=1).astype(_LETTERS)
 
 
-def _listed(parameter: str) -> Select[Any]:
-    return select(func.json_each(bindparam(parameter)).table_valued("value"))
-
-
 _COMMON_BITS = _letter_sets("aeilnorstu", 1).tolist()
 _COMMON = sum(_COMMON_BITS)
 _COMMON_SUBSETS = np.array([sum(bits) for bits in product(*[(0, bit) for bit in _COMMON_BITS])], _LETTERS)
 
 _ADD_GROUP = insert_sql(key_groups)
-_GROUPS = to_sql(select(key_groups.c.letters, key_groups.c["keys"]).where(key_groups.c.id.in_(_listed("ids"))))
+_GROUPS = to_sql(select(key_groups.c.letters, key_groups.c["keys"]).where(key_groups.c.id.in_(listed("ids"))))
 _WANTED = func.json_each(bindparam("keys")).table_valued("value").alias("wanted")
 _LARGEST = select(func.min(name_keys.c.minus_population)).where(
     name_keys.c.key == _WANTED.c.value,
-    or_(bindparam("countries").is_(None), name_keys.c.country.in_(_listed("countries"))),
+    or_(bindparam("countries").is_(None), name_keys.c.country.in_(listed("countries"))),
 )
 _POPULATIONS = to_sql(select(_WANTED.c.value, _LARGEST.scalar_subquery()))
 
@@ -79,8 +74,8 @@ def near_keys(
     sifted = [other for length in lengths for other in _sifted(gazetteer, key, length, max_edits)]
     measured = process.extract(key, sifted, scorer=OSA.distance, score_cutoff=max_edits, limit=_MOST_KEYS_RANKED)
     edits = {other: int(distance) for other, distance, _ in measured if distance}
-    within = _json(list(countries)) if countries else None
-    sizes = gazetteer.rows(_POPULATIONS, keys=_json(list(edits)), countries=within)
+    within = to_json(list(countries)) if countries else None
+    sizes = gazetteer.rows(_POPULATIONS, keys=to_json(list(edits)), countries=within)
     found = [NearKey(other, edits[other], -size) for other, size in sizes if size is not None]
     return sorted(found, key=lambda near: (near.edits, -near.population, near.key))[:limit]
 
@@ -110,14 +105,10 @@ def _sifted(gazetteer: Gazetteer, key: str, length: int, max_edits: int) -> list
         return (np.bitwise_count(others & ~letters) <= may_gain) & (np.bitwise_count(letters & ~others) <= may_lose)
 
     subsets = _COMMON_SUBSETS[fit(_COMMON_SUBSETS, own & _COMMON)].tolist()
-    groups = gazetteer.rows(_GROUPS, ids=_json([length << _BITS | subset for subset in subsets]))
+    groups = gazetteer.rows(_GROUPS, ids=to_json([length << _BITS | subset for subset in subsets]))
     letters = np.frombuffer(b"".join([group[0] for group in groups]), _LETTERS)
     return _cut("".join([group[1] for group in groups]), length, np.flatnonzero(fit(letters, own)))
 
 
 def _cut(keys: str, length: int, positions: np.ndarray) -> list[str]:
     return [keys[start : start + length] for start in (positions * length).tolist()]
-
-
-def _json(values: list[Any]) -> str:
-    return orjson.dumps(values).decode()

@@ -14,7 +14,7 @@ PARTIAL_SUFFIX = ".partial"
 # A half-written file is thrown away, so it needs no journal.
 _BULK_SETTINGS = """
     PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; PRAGMA cache_size = -131072;
-    PRAGMA page_size = 8192; PRAGMA threads = 2
+    PRAGMA threads = 2
 """
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import orjson
 from sqlalchemy import (
     REAL,
     Boolean,
@@ -11,9 +12,12 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    Select,
     Table,
     Text,
+    bindparam,
     case,
+    func,
     literal_column,
     select,
 )
@@ -182,6 +186,15 @@ PLACES = select(
 def to_sql(statement: ClauseElement, paramstyle: str = "named") -> str:
     """A statement as text, which sqlite3 runs many times faster than an engine would."""
     return str(statement.compile(dialect=sqlite.dialect(paramstyle=paramstyle)))
+
+
+def listed(parameter: str) -> Select[Any]:
+    """The values of a parameter that holds a list, as `to_json` writes it. One statement then fits every length."""
+    return select(func.json_each(bindparam(parameter)).table_valued("value"))
+
+
+def to_json(values: list[Any]) -> str:
+    return orjson.dumps(values).decode()
 
 
 def insert_sql(table: Table, columns: str | None = None) -> str:

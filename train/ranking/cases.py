@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from resolver.geometry import Point
 from resolver.sources.tables import read_json_lines
@@ -30,6 +31,12 @@ class Case(BaseModel):
     is_surveyed: bool = False
     """Whether the point is the address's own, and not its town's."""
 
+    @model_validator(mode="after")
+    def _has_both_or_neither(self) -> Self:
+        if (self.lat is None) != (self.lon is None):
+            raise ValueError("lat and lon must be given together")
+        return self
+
     @property
     def point(self) -> Point | None:
         return None if self.lat is None or self.lon is None else Point(self.lat, self.lon)
@@ -39,7 +46,7 @@ def read_cases(path: Path) -> list[Case]:
     cases = []
     for number, row in enumerate(read_json_lines(path), 1):
         try:
-            cases.append(Case.model_validate(row))
+            cases.append(Case.model_validate(row or {}))
         except ValidationError as error:
             raise TrainingError(f"Row {number} of {path} is not a query: {describe_faults(error)}.") from error
     if not cases:

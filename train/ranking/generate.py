@@ -15,7 +15,7 @@ from train.corpus.records import Address
 from train.corpus.vocabulary import Vocabulary
 from train.ranking.cases import NEAR_KM, Case
 
-_KINDS = {"address": 50, "town": 36, "area": 3, "unknown_town": 2, "street": 8, "no_address": 3, "person": 3, "word": 2}
+_KINDS = {"address": 50, "town": 36, "area": 5, "unknown_town": 2, "street": 8, "no_address": 3, "person": 3, "word": 2}
 _ADDRESS_FORMS = {
     "street town postcode": 30, "street town region postcode": 24, "street town postcode country": 6,
     "street town": 14, "street town region": 12, "street postcode": 9, "street region postcode": 2,
@@ -28,7 +28,7 @@ _TOWN_FORMS = {
 }  # fmt: skip
 # For other languages the vocabulary has no people, and lends them the names of towns.
 _LANGUAGES_WITH_NAMES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl")
-_AREA_KINDS = {COUNTRY: 4, REGION: 4, COUNTY: 2}
+_AREA_KINDS = {COUNTRY: 4, REGION: 5, COUNTY: 1}
 _HAMLET_POPULATION = 150
 _ANY_TOWN_SHARE = 0.08
 _WORLDWIDE_SHARE = 0.4

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import partial
 
+from model_store.text.folding import fold_words
 from resolver.candidates import Candidate
 from resolver.extent import place_radius_km
 from resolver.geometry import km_between
-from resolver.keys import name_key
+from resolver.keys import words_key
 from resolver.query import Query
 from resolver.records import COUNTRY, LOCALITY, Place
 from resolver.territories import SOVEREIGNS
@@ -53,5 +54,5 @@ def grade(candidate: Candidate, case: Case) -> Grade:
 
 def is_same_town(first: str, second: str) -> bool:
     """One name may add a qualifier to the other."""
-    shorter, longer = sorted(map(name_key, (first, second)), key=len)
-    return bool(shorter) and longer.startswith(shorter)
+    shorter, longer = sorted(map(fold_words, (first, second)), key=len)
+    return bool(shorter) and words_key(shorter) in (words_key(longer), words_key(longer[: len(shorter)]))

@@ -20,6 +20,12 @@ def test_options_filter_and_translate(client):
     assert places(answer, "country") == ["Frankreich"] * 2
 
 
+def test_a_country_is_found_behind_many_nearer_towns_of_another(client):
+    answer = reverse(client, 48.08, 7.36, country="CH")
+    assert places(answer, "country_code") == ["CH"] * 5
+    assert places(answer, "confidence") == sorted(places(answer, "confidence"), reverse=True)
+
+
 def test_both_sides_of_the_antimeridian_are_one_place(client):
     assert places(reverse(client, -16.8, 180), "id") == places(reverse(client, -16.8, -180), "id") != []
 

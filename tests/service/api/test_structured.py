@@ -23,6 +23,24 @@ def test_a_code_means_what_its_field_says(client):
     assert places(ask(client, locality="Glasgow", country_name="Scotland"), "country_code")[0] == "GB"
 
 
+@pytest.mark.parametrize(
+    ("fields", "name", "layer"),
+    [
+        ({"region": "New York", "country_name": "USA"}, "New York", "region"),
+        ({"region": "Wyoming"}, "Wyoming", "region"),
+        ({"locality": "Wien"}, "Vienna", "locality"),
+        ({"locality": "Mexico", "country_name": "Mexico"}, "Mexico City", "locality"),
+        ({"locality": "Cardiff", "postcode": "CF10 1AA", "country_name": "England"}, "CF10 1AA", "postalcode"),
+        ({"locality": "Paris", "region": "NULL", "country_name": "N/A"}, "Paris", "locality"),
+        ({"q": "Dresden", "locality": " "}, "Dresden", "locality"),
+        ({"postcode": "2134.0", "country_name": "US"}, "02134", "postalcode"),
+    ],
+)
+def test_a_field_decides_the_kind_of_place(client, fields, name, layer):
+    answer = ask(client, **fields)
+    assert (places(answer, "name")[0], places(answer, "layer")[0]) == (name, layer)
+
+
 @pytest.mark.parametrize("street", ["Berlin", "75001"])
 def test_a_street_is_never_read_as_a_town_or_a_postcode(client, street):
     assert ask(client, street=street)["features"] == []
@@ -33,7 +51,7 @@ def test_a_part_may_be_misspelt_or_have_lost_its_zero(client):
 
 
 def test_a_batch_mixes_texts_and_parts_and_skips_blank_ones(client):
-    items = ["Lyon", {"locality": "Lyon", "region": None, "postcode": " "}, {"street": None}, {"locality": "x" * 1001}]
+    items = ["Lyon", {"locality": "Lyon", "region": None, "postcode": " "}, {}, {"locality": "x" * 1001}]
     text, parts, empty, long = geocode_batch(client, items)
     assert places(text, "id") == places(parts, "id") != []
     assert [bad["error"]["type"] for bad in (empty, long)] == ["empty_text", "text_too_long"]
