@@ -25,6 +25,7 @@ _ANCHOR_IN_SAME_REGION = 0.15
 _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
+_LEAST_CONFIDENCE = 0.01
 _CITY_WITH_A_CODE = 150_000
 # How badly each role fits a town, when the text has other places too.
 _TOWN_MISFIT = {Role.TOWN: 0.0, Role.SUBURB: 0.5, Role.REGION: 0.7, Role.COUNTRY: 1.0, Role.OTHER: 1.0}
@@ -89,9 +90,11 @@ class CandidateMaker:
         if self._names_a_town:
             terms["town_ignored"] = 1
         if len(SUPPORT_TERMS.intersection(terms)) == 1 and not anchor.area.is_full:
-            terms["untagged_words"] = self._query.untagged_share
+            self._add_doubts(terms, None)
             if anchor.is_doubtful:
                 terms["unsupported_guess"] = 1
+                if not self._query.spans:  # a phone number has no letters to count
+                    terms["untagged_words"] = 1
         return Candidate(weigh(terms, self._weights), terms, self._query, anchor.area, anchor)
 
     def _named(self, phrase: Phrase, hit: Hit, rivals: list[Phrase]) -> Candidate | None:
@@ -134,10 +137,17 @@ class CandidateMaker:
             terms["words_left_over"] = phrase.left_over
             terms["not_leading"] = not phrase.leads
         if SUPPORT_TERMS.isdisjoint(terms):
-            terms["untagged_words"] = self._query.untagged_share
+            self._add_doubts(terms, phrase)
             if phrase.is_doubtful or (hit.naming == CODE and not is_town and phrase.role <= Role.TOWN):
                 terms[_guess_term(phrase)] = 1
         return Candidate(weigh(terms, self._weights), terms, self._query, place, anchor, phrase)
+
+    def _add_doubts(self, terms: Terms, phrase: Phrase | None) -> None:
+        """Signs that the text names no place at all, for a candidate that rests on one clue."""
+        unmatched = (other for other in self._tagged if other.role <= Role.TOWN and not self._clues.hits[other])
+        terms["untagged_words"] = self._query.untagged_share
+        terms["unsure_spans"] = -sum([math.log(max(span.confidence, _LEAST_CONFIDENCE)) for span in self._query.spans])
+        terms["unmatched_places"] = phrase is not None and not all(map(phrase.overlaps, unmatched))
 
     def _is_city_code(self, phrase: Phrase, town: Place) -> bool:
         """True of "NYC". But a lone "NY" is the region, and nearly any three letters are some village's airfield."""

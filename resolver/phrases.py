@@ -37,6 +37,8 @@ PLACE_ROLES = {
     "country": Role.COUNTRY,
 }
 _UNTAGGED = "untagged"
+# "Apt" and "Piano" are towns too, so these need as much support as a street's words do.
+_FIXED_PHRASES = ("unit", "po_box")
 _MAY_HIDE_A_PLACE = frozenset(
     {"venue", "building_name", "street", "street_suffix", "unit", "po_box", "cedex", "postcode", _UNTAGGED}
 )
@@ -94,7 +96,8 @@ def _loose_phrases(query: Query) -> Iterator[Phrase]:
         if span.tag in _MAY_HIDE_A_PLACE:
             is_street = span.tag.startswith("street")
             for part in _parts(span, Role.OTHER):
-                yield part._replace(in_street=is_street and (has_number or part.left_over > 0 or len(spans) > 1))
+                in_street = is_street and (has_number or part.left_over > 0 or len(spans) > 1)
+                yield part._replace(in_street=in_street or span.tag in _FIXED_PHRASES)
 
 
 def _with_untagged(query: Query) -> list[Span]:

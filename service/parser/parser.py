@@ -20,6 +20,9 @@ from service.parser.session import Device, open_session, runs_on_cuda
 _WORDS_PER_RUN = {"cpu": 512, "cuda": 16_384}
 _CONFIDENCE_DIGITS = 4
 _LEAST_COUNTRY_PROBABILITY = 0.005
+# A hint is also a prior on the country. The tagger alone is too sure that a "Hauptstrasse" is in Germany, where most
+# of its streets came from.
+_HINT_ODDS = 20
 _OTHER_READINGS = 3
 _LEAST_READING_ODDS = 0.003
 # The next-best readings of a longer text differ in a word or two of many, and say nothing new.
@@ -41,6 +44,7 @@ class Parser:
 
     def __init__(self, bundle: Bundle, session: InferenceSession) -> None:
         self.countries = bundle.encoder.countries
+        self._country_ids: dict[str | None, int] = {code: index for index, code in enumerate(self.countries)}
         self.device = "cuda" if runs_on_cuda(session) else "cpu"
         self._encoder = bundle.encoder
         self._session = session
@@ -69,7 +73,7 @@ class Parser:
             self._confine(emissions[words], encoded.words.starts[words], own_fields)
         decoded = self._decoder.decode(emissions, encoded.words.bounds)
         confidences = decoded.confidences.round(_CONFIDENCE_DIGITS).tolist()
-        likeliest = countries.argmax(axis=1).tolist()
+        likeliest = self._likeliest_countries(countries, country_hints or ())
         return [
             Parse(texts[i], spans, self.countries[likeliest[i]] if spans else None, confidences[i], countries[i])
             for i, spans in enumerate(self._spans(texts, decoded, encoded.words.starts, encoded.words.ends))
@@ -95,6 +99,14 @@ class Parser:
         probabilities = parse.country_probabilities
         likely = (probabilities >= _LEAST_COUNTRY_PROBABILITY).nonzero()[0].tolist()
         return {self.countries[index]: float(probabilities[index]) for index in likely}
+
+    def _likeliest_countries(self, probabilities: NDArray[np.float32], hints: Sequence[str | None]) -> list[int]:
+        likeliest = probabilities.argmax(axis=1).tolist()
+        for index, hint in enumerate(hints):
+            if (hinted := self._country_ids.get(hint)) is not None:
+                own = probabilities[index]
+                likeliest[index] = hinted if own[hinted] * _HINT_ODDS >= own[likeliest[index]] else likeliest[index]
+        return likeliest
 
     def _confine(self, emissions: NDArray[np.float32], starts: NDArray, fields: Sequence[Field]) -> None:
         """Forbids the labels that contradict the fields. Begin labels have odd ids, and inside labels even ones."""

@@ -15,7 +15,13 @@ from train.corpus.grammar import Scope
 from train.corpus.locales import is_written_in
 from train.corpus.records import Address
 
-_FAKER_METHODS = {"surname": "last_name", "given": "first_name", "listed": "street_name", "prose": "catch_phrase"}
+_FAKER_METHODS = {
+    "surname": "last_name",
+    "given": "first_name",
+    "listed": "street_name",
+    "prose": "catch_phrase",
+    "gibberish": "sentence",
+}
 _FAKER_DRAWS = 1500
 _RELATED_LANGUAGE = {"nb": "no", "nn": "no", "bs": "hr", "ca": "es", "be": "ru", "kk": "ru", "ms": "id", "fo": "is"}
 _STOCKED_PARTS = ("street", "suburb", "venue")

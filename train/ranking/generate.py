@@ -15,7 +15,17 @@ from train.corpus.records import Address
 from train.corpus.vocabulary import Vocabulary
 from train.ranking.cases import NEAR_KM, Case
 
-_KINDS = {"address": 50, "town": 36, "area": 5, "unknown_town": 2, "street": 8, "no_address": 3, "person": 3, "word": 2}
+_KINDS = {
+    "address": 50,
+    "town": 36,
+    "area": 5,
+    "unknown_town": 2,
+    "street": 8,
+    "no_address": 3,
+    "person": 4,
+    "gibberish": 3,
+    "word": 2,
+}
 _ADDRESS_FORMS = {
     "street town postcode": 30, "street town region postcode": 24, "street town postcode country": 6,
     "street town": 14, "street town region": 12, "street postcode": 9, "street region postcode": 2,
@@ -83,6 +93,8 @@ class CaseWriter:
             return Case(text=self._grammar.phrase("no_address", random.choice((scope, Scope("en", "US")))))
         if kind == "person" and scope.language in _LANGUAGES_WITH_NAMES:
             return Case(text=" ".join(self._grammar.phrase(part, scope) for part in ("given", "surname")))
+        if kind == "gibberish" and scope.language in _LANGUAGES_WITH_NAMES:
+            return Case(text=self._grammar.phrase("gibberish", scope))
         if kind == "word":
             words = self._grammar.phrase(random.choice(("note", "prose", "sentence")), Scope("en", "US"))
             return Case(text=random.choice(words.split()))

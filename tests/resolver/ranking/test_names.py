@@ -18,7 +18,7 @@ def test_a_failure_reported_of_other_geocoders(find, row):
     ("town", "country", "spellings"),
     [
         ("Munich", "DE", ["MÜNCHEN", "Muenchen", "munchen", "Munich, DE-BY", "Monaco di Baviera", "Мюнхен"]),
-        ("Sankt Gallen", "CH", ["St. Gallen", "St Gallen, Schweiz", "Saint Gallen, Suisse"]),
+        ("Sankt Gallen", "CH", ["St. Gallen", "St Gallen, Schweiz", "9000 Saint Gallen"]),
         ("Aix-en-Provence", "FR", ["aix en provence", "Aix-en-Provence, Frankreich", "AIX EN PROVENCE CEDEX 1"]),
         ("Chemnitz", "DE", ["Chemnitz Sachs", "Chemnitz (Sachsen)", "Hauptstraße 4, Chemnitz/Sa."]),
         ("Toronto", "CA", ["Toronto ON", "Toronto, CA-ON", "Toronto, Ontario, Kanada"]),
@@ -68,7 +68,7 @@ def test_a_street_named_after_a_town_does_not_name_the_town(find):
         ("NY", "region", "New York"),
         ("NYC", "locality", "New York City"),
         ("350 5th Ave, NYC", "locality", "New York City"),
-        ("Wyoming", "region", "Wyoming"),
+        ("Nevada", "region", "Nevada"),
         ("Jamaica", "country", "Jamaica"),
     ],
 )

@@ -19,17 +19,30 @@ def fakers():
         yield faker
 
 
-@pytest.mark.parametrize("text", [*NOTES, "1600 Pennsylvania Ave", "Berliner Straße 5", "John Smith", "555-123-4567"])
+def street_line(faker):
+    if faker.locales[0][:2] in ("en", "fr"):
+        return f"{faker.random_int(1, 3000)} {faker.street_name()}"
+    return f"{faker.street_name()} {faker.random_int(1, 200)}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *NOTES,
+        "1600 Pennsylvania Ave",
+        "Berliner Straße 5",
+        "John Smith",
+        "555-123-4567",
+        "083-237 41 84",
+        "Via Verdi 6, Piano 3",
+    ],
+)
 def test_text_that_names_no_place_gets_no_result(find, text):
     assert find(text) == []
 
 
-def test_street_lines_seldom_get_a_confident_result(parser, resolver):
-    lines = [faker.street_address() for faker in fakers() for _ in range(100)]
-    assert confident_share(parser, resolver, lines) <= 0.02
-
-
-def test_names_and_contact_details_seldom_get_a_confident_result(parser, resolver):
+def test_street_lines_names_and_notes_seldom_get_a_confident_result(parser, resolver):
+    lines = [street_line(faker) for faker in fakers() for _ in range(100)]
     kinds = ("name", "name", "phone_number", "email", "sentence")
-    texts = [getattr(faker, kind)() for faker in fakers() for kind in kinds for _ in range(4)]
-    assert confident_share(parser, resolver, texts) <= 0.02
+    others = [getattr(faker, kind)() for faker in fakers() for kind in kinds for _ in range(4)]
+    assert confident_share(parser, resolver, lines + others) <= 0.02

@@ -72,7 +72,8 @@ def test_a_hint_is_soft(parser):
 
 
 def test_a_hint_settles_what_the_text_leaves_open(parser):
-    assert [parse.country_code for parse in parser.parse(["Hauptstrasse 5"] * 2, ["CH", "AT"])] == ["CH", "AT"]
+    texts, hints = ["Hauptstrasse 5", "12 Main Street", "12 Main Street", "Calle 5 12"], ["CH", "NZ", "IE", "PE"]
+    assert [parse.country_code for parse in parser.parse(texts, hints)] == hints
 
 
 def test_an_address_gets_the_same_answer_alone_and_in_any_batch(parser):
