@@ -11,7 +11,7 @@ from sqlalchemy.schema import CreateTable, DropTable
 
 from resolver.keys import name_key, spelling_keys, without_area_words, without_qualifier
 from resolver.progress import counted, report
-from resolver.records import COUNTY, LOCALITY, REGION
+from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION
 from resolver.store import schema
 from resolver.store.box_index import index_boxes
 from resolver.store.near_names import index_near_names
@@ -86,11 +86,12 @@ def _keys(placetype: str, name: str, others: list[tuple[Any, ...]], codes: list[
     usual, translated = {name}, set[str]()
     for _, other, use, language in others:
         if use == schema.PREFERRED:
-            (translated if language else usual).add(other)
+            # A country has a name in every language, and some of them are towns' names in English ("Columbia").
+            (translated if language and placetype == COUNTRY else usual).add(other)
         else:
             keys[name_key(other)] = CODE if len(other) <= _LONGEST_CODE and other.isupper() else OTHER_NAME
     if shorten := _SHORTENERS.get(placetype):
-        for full in usual | translated:
+        for full in usual:
             if (short := shorten(full)) != full:
                 keys.update(dict.fromkeys(spelling_keys(short), OTHER_NAME))
     for full in translated:

@@ -43,11 +43,11 @@ def test_a_row_that_is_no_query_is_named(tmp_path):
 
 
 def test_raw_counts_are_confidently_wrong_about_the_country_with_fewer_addresses():
-    addresses = [Address("US", postcode="75001")] * 20_000 + [Address("FR", postcode="75001")] * 600
+    files = [[Address("US", postcode="75001")] * 10_000, [Address("FR", postcode="75001")] * 300] * 2
 
-    figures, countries = compare_posteriors(addresses, [("US", "75001"), ("FR", "75001")], Random(1))
+    figures, countries = compare_posteriors(files, [("US", "75001"), ("FR", "75001")])
 
     assert countries == ["FR", "US"]
-    assert figures["uniform"] == {"log_loss": 0.69, "top_1": 50, "confident_errors": 0}
-    assert figures["raw counts"]["confident_errors"] == 50
-    assert figures["de-biased counts"]["log_loss"] == pytest.approx(0.69, abs=0.01)
+    assert figures["uniform"] == (0.69, 50, 0)
+    assert figures["raw counts"].confident_errors == 50
+    assert figures["de-biased counts"].log_loss == pytest.approx(0.69, abs=0.01)

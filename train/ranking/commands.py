@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from pathlib import Path
-from random import Random
 from typing import Annotated
 
 import typer
@@ -19,7 +18,7 @@ from train.ranking.cases import read_cases, write_cases
 from train.ranking.fit import fit_weights, write_weights
 from train.ranking.judging import queries_of
 from train.ranking.measure import measure
-from train.ranking.posteriors import compare_posteriors
+from train.ranking.posteriors import Figures, compare_posteriors
 from train.ranking.sampling import addresses_of, draw_cases, registers
 from train.steps import embedded_atlas
 
@@ -79,8 +78,8 @@ def evaluate(
 def posteriors(config: ConfigName = "shipped", data: DataFolder = Path()) -> None:
     """Compares the uniform, raw-count and de-biased country posteriors on the config's address files."""
     corpus, atlas = load_config(config).corpus, embedded_atlas()
-    addresses = (address for source in registers(corpus) for address in addresses_of(source, data, atlas))
+    files = (addresses_of(source, data, atlas) for source in registers(corpus))
     codes = ((row.country, row.code) for rows in atlas.postcodes.values() for row in rows)
-    figures, countries = compare_posteriors(addresses, codes, Random(corpus.seed))
-    print(table(["posterior", *figures["uniform"]], [(name, *row.values()) for name, row in figures.items()]))
+    figures, countries = compare_posteriors(files, codes)
+    print(table(["posterior", *Figures._fields], [(name, *row) for name, row in figures.items()]))
     print(f"\nCountries: {', '.join(countries)}")

@@ -3,8 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from random import Random
-from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
 
 from model_store.text.postcodes import postcode_key
 from train.corpus.records import Address
@@ -13,62 +14,76 @@ from train.errors import TrainingError
 _FEWEST_ADDRESSES = 200
 _SMOOTHING = 0.5
 _CONFIDENT = 0.9
+# A country's weight, from its addresses with the code and all its addresses.
+_POSTERIORS: dict[str, Callable[[int, int], float]] = {
+    "uniform": lambda count, total: 1.0,
+    "raw counts": lambda count, total: count + _SMOOTHING,
+    "de-biased counts": lambda count, total: (count + _SMOOTHING) / total,
+}
+
+
+class Figures(NamedTuple):
+    """Every country weighs the same in each. The last two are percentages."""
+
+    log_loss: float
+    top_1: float
+    confident_errors: float
+
+
+class _Test(NamedTuple):
+    """One file's addresses with one code. `rivals` has each country's counts, as a posterior takes them."""
+
+    country: str
+    addresses: int
+    rivals: dict[str, tuple[int, int]]
 
 
 def compare_posteriors(
-    addresses: Iterable[Address], codes: Iterable[tuple[str, str]], random: Random
-) -> tuple[dict[str, dict[str, float]], list[str]]:
+    files: Iterable[Iterable[Address]], codes: Iterable[tuple[str, str]]
+) -> tuple[dict[str, Figures], list[str]]:
     """Each posterior's figures, and the countries measured. `codes` are the gazetteer's (country, code) pairs.
 
-    Half of the addresses give the counts and half are guessed. Every country weighs the same in the figures.
+    Each file's addresses are guessed from the counts of the other files. A file covers only some codes, so counts
+    from its own other rows would give its country away.
     """
-    counts, tests = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for address in addresses:
-        if address.postcode:
-            (counts if random.random() < 0.5 else tests)[address.country, postcode_key(address.postcode)] += 1
-    totals = Counter(country for country, _ in counts.elements())
+    tests = _tests(
+        [Counter((a.country, postcode_key(a.postcode)) for a in file if a.postcode) for file in files], codes
+    )
+    if not tests:
+        raise TrainingError("This needs two address files of one country, with postcodes that another file's shares.")
+
+    def figures(weigh: Callable[[int, int], float]) -> Figures:
+        by_country = [
+            np.average([_judge(test, weigh) for test in own], axis=0, weights=[test.addresses for test in own])
+            for own in tests.values()
+        ]
+        loss, first, confident = np.mean(by_country, axis=0).tolist()
+        return Figures(round(loss, 2), round(100 * first, 1), round(100 * confident, 1))
+
+    return {name: figures(weigh) for name, weigh in _POSTERIORS.items()}, sorted(tests)
+
+
+def _tests(files: list[Counter[tuple[str, str]]], codes: Iterable[tuple[str, str]]) -> dict[str, list[_Test]]:
     holders: dict[str, set[str]] = defaultdict(set)
     for country, code in codes:
-        if totals[country] >= _FEWEST_ADDRESSES:
-            holders[postcode_key(code)].add(country)
-    shared: dict[str, Counter[str]] = defaultdict(Counter)
-    for (country, key), count in tests.items():
-        if country in holders[key] and len(holders[key]) > 1:
-            shared[country][key] = count
-    shared = {country: keys for country, keys in shared.items() if keys.total() >= _FEWEST_ADDRESSES}
-    if not shared:
-        raise TrainingError("The config's address files have too few postcodes that several of their countries share.")
-
-    def figures(weigh: Callable[[str, str], float]) -> dict[str, float]:
-        by_country = [
-            [
-                fmean(column, list(keys.values()))
-                for column in zip(
-                    *(_judge(true, {c: weigh(c, key) for c in holders[key]}) for key in keys), strict=True
-                )
-            ]
-            for true, keys in shared.items()
-        ]
-        loss, first, confident = map(fmean, zip(*by_country, strict=True))
-        return {
-            "log_loss": round(loss, 2),
-            "top_1": round(100 * first, 1),
-            "confident_errors": round(100 * confident, 1),
-        }
-
-    return {
-        "uniform": figures(lambda country, key: 1.0),
-        "raw counts": figures(lambda country, key: counts[country, key] + _SMOOTHING),
-        "de-biased counts": figures(lambda country, key: (counts[country, key] + _SMOOTHING) / totals[country]),
-    }, sorted(shared)
+        holders[postcode_key(code)].add(country)
+    counts = sum(files, Counter[tuple[str, str]]())
+    totals = Counter(country for country, _ in counts.elements())
+    tests: dict[str, list[_Test]] = defaultdict(list)
+    for file in files:
+        others = totals - Counter(country for country, _ in file.elements())
+        for (country, key), addresses in file.items():
+            counted = (rival for rival in holders[key] if others[rival] >= _FEWEST_ADDRESSES)
+            rivals = {rival: (counts[rival, key] - file[rival, key], others[rival]) for rival in counted}
+            if country in rivals and len(rivals) > 1:
+                tests[country].append(_Test(country, addresses, rivals))
+    return {country: own for country, own in tests.items() if sum(test.addresses for test in own) >= _FEWEST_ADDRESSES}
 
 
-def _judge(true: str, weights: dict[str, float]) -> tuple[float, float, float]:
+def _judge(test: _Test, weigh: Callable[[int, int], float]) -> tuple[float, float, float]:
     """The log-loss, the share of first place (ties split it), and whether another country is confidently first."""
+    weights = {country: weigh(*counts) for country, counts in test.rivals.items()}
     total, largest = sum(weights.values()), max(weights.values())
     first = [country for country, weight in weights.items() if weight == largest]
-    return (
-        -math.log(weights[true] / total),
-        (true in first) / len(first),
-        true not in first and largest >= _CONFIDENT * total,
-    )
+    is_confident_error = test.country not in first and largest >= _CONFIDENT * total
+    return -math.log(weights[test.country] / total), (test.country in first) / len(first), is_confident_error
