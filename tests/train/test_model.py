@@ -10,6 +10,7 @@ from model_store.labels import LABELS
 from model_store.word_batch import split_batch
 from service.parser.crf import legal_moves
 from service.parser.parser import Parser
+from service.parser.session import graph_session
 from tests.addresses import varied_addresses
 from train.config import ModelConfig, load_config
 from train.corpus.records import Row
@@ -68,10 +69,10 @@ def test_the_loss_is_the_brute_force_likelihood():
     assert crf_loss(emissions, transitions, torch.tensor([[3, 4]])).item() == pytest.approx(wanted.item(), rel=1e-4)
 
 
-def test_the_shipped_model_is_restored_from_its_bundle(bundle, parser):
-    texts = varied_addresses(500)
-    pairs = zip(spans(live_parser(restore_model(bundle), bundle.encoder), texts), spans(parser, texts), strict=True)
-    assert np.mean([restored == served for restored, served in pairs]) >= 0.98
+def test_the_shipped_model_is_restored_from_its_bundle(bundle):
+    texts, fp16 = varied_addresses(500), Parser(bundle, graph_session(bundle, "fp16"))
+    pairs = zip(spans(live_parser(restore_model(bundle), bundle.encoder), texts), spans(fp16, texts), strict=True)
+    assert np.mean([restored == served for restored, served in pairs]) >= 0.99
 
 
 def test_film_starts_as_no_change(bundle):

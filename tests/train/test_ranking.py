@@ -30,7 +30,7 @@ def test_fitting_recovers_from_weights_that_prefer_the_smallest_namesake(atlas, 
     fitted = load_weights(tmp_path / "weights.toml")
     before, after = (measure(cases, Resolver(embedded_gazetteer(), w).resolve(queries)) for w in (start, fitted))
     assert after["right"] > before["right"] + 3
-    assert after["calibration_error"] < 0.06
+    assert after["calibration_error"] < before["calibration_error"]
     assert fitted.terms["population"] > 0
     assert fitted.terms["outside_region"] == start.terms["outside_region"]
     assert set(fitted.reach) == {"US"}

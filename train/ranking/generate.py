@@ -128,7 +128,7 @@ class CaseWriter:
         random = self._random
         is_worldwide = not self._addresses or random.random() < _WORLDWIDE_SHARE
         group = placetype, "" if is_worldwide else random.choice(self._addresses).country
-        group = group if group in self._places else (placetype, "")
+        group = next(known for known in (group, (placetype, ""), (COUNTRY, "")) if known in self._places)
         if random.random() < _ANY_TOWN_SHARE:
             return random.choice(self._places[group])
         return random.choices(self._places[group], cum_weights=self._weights[group])[0]

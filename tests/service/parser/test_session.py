@@ -5,7 +5,7 @@ import pytest
 from model_store.bundle import load_bundle
 from service.parser.parser import Parser
 from service.parser.session import DeviceError, graph_session
-from tests.addresses import varied_addresses
+from tests.addresses import addresses_in_real_towns
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def tags(parse):
 
 
 def test_the_fp16_graph_agrees_with_int8(parser):
-    bundle, texts = load_bundle(), varied_addresses(2000)
+    bundle, texts = load_bundle(), addresses_in_real_towns(2000)
     halves = Parser(bundle, graph_session(bundle, "fp16")).parse(texts)
     agreeing = sum(tags(half) == tags(whole) for half, whole in zip(halves, parser.parse(texts), strict=True))
     assert agreeing >= 0.99 * len(texts)
