@@ -22,7 +22,7 @@ from train.corpus.records import Row, thinned
 from train.files import staged
 from train.model.batches import plain_batches
 from train.model.network import Tagger
-from train.model.quantise import input_ranges, quantise
+from train.model.quantise import input_ranges, quantise, with_rounded_weights
 
 _OPSET = 20
 _RANGE_BATCH_WORDS = 4096
@@ -43,8 +43,11 @@ def write_bundle(model: Tagger, encoder: Encoder, rows: Sequence[Row], out: Path
     graph = _trace(served, encoder)
     with staged(out) as draft:
         draft.mkdir()
-        onnx.save(quantise(graph, input_ranges(served, batches)), draft / GRAPHS["int8"])
-        onnx.save(convert_float_to_float16(graph, keep_io_types=True), draft / GRAPHS["fp16"])
+        int8 = quantise(graph, input_ranges(served, batches))
+        onnx.save(int8, draft / GRAPHS["int8"])
+        onnx.save(
+            convert_float_to_float16(with_rounded_weights(graph, int8), keep_io_types=True), draft / GRAPHS["fp16"]
+        )
         np.save(draft / TRANSITIONS, served.transitions.detach().numpy())
         (draft / TOKENIZER).write_bytes(encoder.tokenizer.serialized_model_proto())
         encoder.lexicon.save(draft / LEXICON)

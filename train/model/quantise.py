@@ -1,5 +1,6 @@
 """Rewrites the fp32 graph in int8. Activation scales are fixed, so an answer never depends on the rest of its batch."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -56,6 +57,16 @@ def quantise(model: onnx.ModelProto, ranges: dict[str, Range]) -> onnx.ModelProt
     graph = helper.make_graph(nodes, "tagger", model.graph.input, model.graph.output, tensors)
     operators = [*model.opset_import, helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
     return helper.make_model(graph, opset_imports=operators, ir_version=model.ir_version)
+
+
+def with_rounded_weights(model: onnx.ModelProto, int8: onnx.ModelProto) -> onnx.ModelProto:
+    """The fp32 graph with its int8 form's weights, so that replicas on a GPU and on a CPU seldom answer differently."""
+    values = {tensor.name: numpy_helper.to_array(tensor) for tensor in int8.graph.initializer}
+    rounded = copy.deepcopy(model)
+    for tensor in rounded.graph.initializer:
+        if (scale := values.get(f"{tensor.name}.scale")) is not None:
+            tensor.CopyFrom(numpy_helper.from_array(values[tensor.name] * scale, tensor.name))
+    return rounded
 
 
 def _dense(node: onnx.NodeProto, values: dict[str, NDArray], inputs: Range) -> list[onnx.NodeProto]:
