@@ -25,7 +25,6 @@ _ANCHOR_IN_SAME_REGION = 0.15
 _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
-_LEAST_CONFIDENCE = 0.01
 _CITY_WITH_A_CODE = 150_000
 # How badly each role fits a town, when the text has other places too.
 _TOWN_MISFIT = {Role.TOWN: 0.0, Role.SUBURB: 0.5, Role.REGION: 0.7, Role.COUNTRY: 1.0, Role.OTHER: 1.0}
@@ -61,6 +60,7 @@ class CandidateMaker:
         self._context = Context(clues)
         self._tagged = [phrase for phrase in clues.hits if not phrase.is_doubtful]
         self._names_a_town = any(phrase.role <= Role.TOWN and clues.hits[phrase] for phrase in self._tagged)
+        self._unmatched = [phrase for phrase in self._tagged if phrase.role <= Role.TOWN and not clues.hits[phrase]]
         self._postcode_spans = [span for span in self._query.spans if span.tag == "postcode"]
         self._surest_anchor = max((anchor.trust for anchor in clues.anchors if not anchor.is_doubtful), default=0)
 
@@ -144,10 +144,9 @@ class CandidateMaker:
 
     def _add_doubts(self, terms: Terms, phrase: Phrase | None) -> None:
         """Signs that the text names no place at all, for a candidate that rests on one clue."""
-        unmatched = (other for other in self._tagged if other.role <= Role.TOWN and not self._clues.hits[other])
         terms["untagged_words"] = self._query.untagged_share
-        terms["unsure_spans"] = -sum([math.log(max(span.confidence, _LEAST_CONFIDENCE)) for span in self._query.spans])
-        terms["unmatched_places"] = phrase is not None and not all(map(phrase.overlaps, unmatched))
+        terms["unsure_spans"] = self._query.span_surprise
+        terms["unmatched_places"] = phrase is not None and not all(map(phrase.overlaps, self._unmatched))
 
     def _is_city_code(self, phrase: Phrase, town: Place) -> bool:
         """True of "NYC". But a lone "NY" is the region, and nearly any three letters are some village's airfield."""

@@ -1,10 +1,13 @@
 """What the resolver is asked."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from model_store.labels import Reading, Span
+
+_LEAST_CONFIDENCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Query:
     country_hint: str | None = None
     focus: tuple[float, float] | None = None
     lang: str | None = None
+
+    @cached_property
+    def span_surprise(self) -> float:
+        """Minus the log of the product of the spans' confidences."""
+        return -sum([math.log(max(span.confidence, _LEAST_CONFIDENCE)) for span in self.spans])
 
     @cached_property
     def untagged_share(self) -> float:

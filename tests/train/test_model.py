@@ -91,7 +91,9 @@ def test_the_other_side_of_every_switch_exports_and_restores(bundle, tmp_path):
             value += 0.05 * torch.randn_like(value) * value.requires_grad
     write_bundle(model, bundle.encoder, [Row(text, []) for text in texts], tmp_path / "bundle", {})
     restored = restore_model(load_bundle(tmp_path / "bundle"))
-    torch.testing.assert_close(restored.state_dict(), model.state_dict(), atol=1e-3, rtol=1e-3)
+    for name, value in model.state_dict().items():
+        # Within the rounding to seven bits.
+        torch.testing.assert_close(restored.state_dict()[name], value, atol=value.abs().max().item() / 110, rtol=0)
     assert len(Parser.load(tmp_path / "bundle", "cpu").parse(texts)) == len(texts)
 
 
