@@ -1,17 +1,18 @@
 """The addresses that a benchmark sends."""
 
-import gzip
 import json
 from pathlib import Path
 
 from faker import Faker
+
+from resolver.sources.tables import open_text
 
 _LOCALES = ("en_US", "en_GB", "en_CA", "en_AU", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pl_PL", "pt_BR", "ja_JP")
 
 
 def read_rows(path: Path) -> list[str]:
     """One address a line, or JSON lines with a `text`. Either may be gzipped."""
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+    with open_text(path) as file:
         lines = [line.strip() for line in file if line.strip()]
     return [json.loads(line)["text"] for line in lines] if ".jsonl" in path.suffixes else lines
 

@@ -7,6 +7,7 @@ from resolver.keys import name_key
 from resolver.match import Match
 from resolver.phrases import PLACE_ROLES, Role
 from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, POSTALCODE, REGION, Place
+from resolver.sites import is_area
 from resolver.store.gazetteer import Gazetteer, PostalArea
 
 _FINER_THAN_POSTCODE = frozenset(TAGS).difference(PLACE_ROLES, ("postcode", "cedex"))
@@ -105,8 +106,7 @@ def _is_exact(candidate: Candidate) -> bool:
     if candidate.anchor or "postcode" in tags:
         return candidate.anchor is not None and not candidate.anchor.is_partial
     finest = min((PLACE_ROLES[tag] for tag in tags if tag in PLACE_ROLES), default=Role.OTHER)
-    is_area = isinstance(candidate.site, Place) and candidate.site.placetype != LOCALITY
-    if candidate.query.is_structured and is_area and finest <= Role.TOWN:
+    if candidate.query.is_structured and is_area(candidate.site) and finest <= Role.TOWN:
         return False
     return candidate.phrase is not None and (candidate.phrase.role <= finest or candidate.phrase.role is Role.OTHER)
 

@@ -14,6 +14,7 @@ from resolver.extent import place_radius_km
 from resolver.geometry import KM_PER_DEGREE, Point, km_between, km_to_each
 from resolver.match import Match
 from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, REGION, Place
+from resolver.sites import lies_in
 from resolver.store.box_index import OUTLINES, TOWNS, Box, BoxIndex
 from resolver.store.gazetteer import Gazetteer
 from resolver.store.schema import listed, outlines, spr, to_json, to_sql
@@ -113,10 +114,7 @@ def _is_on_land(town: Place) -> bool:
 
 def _stands_in_for(town: Place, area: Place, point: Point) -> bool:
     """A town that has no polygon says more than the area around it, if the point is within its likely extent."""
-    is_inside = area.id in (town.county_id, town.region_id) or (
-        area.placetype == COUNTRY and area.country == town.country
-    )
-    return is_inside and km_between(point, town) <= place_radius_km(town)
+    return lies_in(town, area) and km_between(point, town) <= place_radius_km(town)
 
 
 def _nearest_confidence(town: Place, km: float) -> float:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from resolver.candidates import SUPPORT_TERMS, Candidate
 from resolver.geometry import km_between
-from resolver.records import COUNTRY, COUNTY, LOCALITY, Place
+from resolver.records import COUNTY, Place
+from resolver.sites import is_area, lies_in
 from resolver.store.gazetteer import PostalArea
 from resolver.territories import sovereign_of
 from resolver.weights import Terms, weigh
@@ -71,41 +72,31 @@ def _evidence(candidate: Candidate, share: float) -> Terms:
         "share": math.log(share / (1 - share)),
         "one_clue": clues <= 1,
         "doubtful": candidate.phrase is not None and candidate.phrase.is_doubtful,
-        "area_instead": _is_area(candidate.site) and "context_only" in candidate.terms,
+        "area_instead": is_area(candidate.site) and "context_only" in candidate.terms,
     }
-
-
-def _is_area(site: Place | PostalArea) -> bool:
-    return isinstance(site, Place) and site.placetype != LOCALITY
-
-
-def _lies_in(site: Place | PostalArea, area: Place | PostalArea) -> bool:
-    if not isinstance(area, Place) or site.country != area.country:
-        return False
-    return area.placetype == COUNTRY or area.id in (site.region_id, site.county_id)
 
 
 def _same_spot(a: Place | PostalArea, b: Place | PostalArea) -> bool:
     return (
         sovereign_of(a.country) == sovereign_of(b.country)
-        and not _is_area(a)
-        and not _is_area(b)
+        and not is_area(a)
+        and not is_area(b)
         and km_between(a, b) <= _SAME_SPOT_KM
     )
 
 
 def _bears_out(other: Place | PostalArea, site: Place | PostalArea) -> bool:
     """Whether `site` is still a fair answer if `other` was meant. A town stands for the area named after it."""
-    return _same_spot(other, site) or _lies_in(other, site) or (not _is_area(site) and _lies_in(site, other))
+    return _same_spot(other, site) or lies_in(other, site) or (not is_area(site) and lies_in(site, other))
 
 
 def _repeats(candidate: Candidate, earlier: Candidate) -> bool:
     """Whether a candidate is an earlier result again, or only the area that the text puts it in."""
-    if "context_only" in candidate.terms and _lies_in(earlier.site, candidate.site):
+    if "context_only" in candidate.terms and lies_in(earlier.site, candidate.site):
         return True
     # The county that is named after a town would read as that town again.
     is_county = isinstance(candidate.site, Place) and candidate.site.placetype == COUNTY
-    if is_county and candidate.phrase == earlier.phrase and _lies_in(earlier.site, candidate.site):
+    if is_county and candidate.phrase == earlier.phrase and lies_in(earlier.site, candidate.site):
         return True
     if candidate.anchor and earlier.anchor and candidate.anchor.area is earlier.anchor.area:
         return True

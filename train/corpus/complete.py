@@ -6,6 +6,7 @@ from random import Random
 from train.corpus.atlas import Atlas
 from train.corpus.grammar import Grammar, Scope
 from train.corpus.locales import is_written_in, locale_of
+from train.corpus.noise import splice
 from train.corpus.records import Address
 from train.corpus.spellings import is_street_type
 from train.corpus.vocabulary import Vocabulary
@@ -94,8 +95,7 @@ class Completer:
         if not with_suburb or address.suburb.lower() == address.town.lower():
             address.suburb = ""
         if country not in _LARGEST_FIRST and chance() < _INVENTED_TOWN_SHARE:
-            other, address.point = self._grammar.phrase("place", scope), None
-            address.town = address.town[: len(address.town) // 2 + 1] + other[len(other) // 2 :].lower()
+            address.town, address.point = splice(address.town, self._grammar.phrase("place", scope)), None
         if address.postcode[2:3].isdigit() and chance() < _WRONG_POSTCODE_SHARE:
             address.postcode = f"{address.postcode[:2]}{self._random.randrange(10)}{address.postcode[3:]}"
 

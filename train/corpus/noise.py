@@ -59,6 +59,11 @@ def mistype(text: str, random: Random) -> str:
     return text[:at] + slip + text[at + 1 + (slip == text[at + 1] + text[at]) :]
 
 
+def splice(name: str, other: str) -> str:
+    """A name that looks real but that no gazetteer has."""
+    return name[: len(name) // 2 + 1] + other[len(other) // 2 :].lower()
+
+
 def _may_touch(pieces: list[Piece], index: int) -> bool:
     """Whether the neighbours stay apart as words without the space between them."""
     if not 0 < index < len(pieces) - 1:

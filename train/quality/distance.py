@@ -8,13 +8,14 @@ from resolver.geometry import Point, km_between
 from resolver.resolve import Resolver
 from service.parser.parser import Parser
 from train.corpus.records import Row, thinned
+from train.quality.scoring import percent
+from train.ranking.cases import NEAR_KM
 from train.ranking.judging import queries_of
 
 _MOST_ROWS = 3000
-_NEAR_KM = 25
 
 
-def resolved_distance(parser: Parser, rows: Sequence[Row]) -> dict[str, float] | None:
+def resolved_distance(parser: Parser, rows: Sequence[Row]) -> dict[str, float | None] | None:
     """Measured on the rows that have a point and name their town. No result counts as infinitely far."""
     placed = thinned([row for row in rows if row.point and "locality" in row.tags], _MOST_ROWS)
     if not placed:
@@ -28,6 +29,6 @@ def resolved_distance(parser: Parser, rows: Sequence[Row]) -> dict[str, float] |
     )
     return {
         "rows": len(distances),
-        f"within_{_NEAR_KM}_km": round(100 * sum(km <= _NEAR_KM for km in distances) / len(distances), 2),
+        f"within_{NEAR_KM:g}_km": percent(km <= NEAR_KM for km in distances),
         "median_km": round(distances[len(distances) // 2], 2),
     }

@@ -10,7 +10,7 @@ from train.corpus.atlas import Atlas, name_of
 from train.corpus.grammar import Grammar, Scope
 from train.corpus.layout import weighted
 from train.corpus.locales import is_written_in, locale_of, number_comes_first
-from train.corpus.noise import mistype
+from train.corpus.noise import mistype, splice
 from train.corpus.records import Address
 from train.corpus.vocabulary import Vocabulary
 from train.ranking.cases import NEAR_KM, Case
@@ -110,7 +110,7 @@ class CaseWriter:
         if kind == "unknown_town":
             # A hamlet that the gazetteer lacks often has a namesake elsewhere.
             other = self._grammar.phrase("place", scope)
-            spliced = address.town[: len(address.town) // 2 + 1] + other[len(other) // 2 :].lower()
+            spliced = splice(address.town, other)
             address.town = random.choice((spliced, spliced, other))
         elif place.names and random.random() < _OTHER_NAME_SHARE:
             address.town = random.choice(place.names).text

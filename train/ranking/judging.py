@@ -10,7 +10,8 @@ from resolver.extent import place_radius_km
 from resolver.geometry import km_between
 from resolver.keys import words_key
 from resolver.query import Query
-from resolver.records import COUNTRY, LOCALITY, Place
+from resolver.records import COUNTRY, Place
+from resolver.sites import is_area
 from resolver.territories import SOVEREIGNS
 from service.parser.parser import Parser
 from train.ranking.cases import Case
@@ -41,7 +42,7 @@ def grade(candidate: Candidate, case: Case) -> Grade:
     if point is None or case.country not in (None, site.country, SOVEREIGNS.get(site.country)):
         return Grade.WRONG
     km = km_between(site, point)
-    if isinstance(site, Place) and site.placetype != LOCALITY:
+    if is_area(site):
         if site.placetype == case.area and km == 0:
             return Grade.AS_NAMED
         is_around = site.placetype == COUNTRY or km <= _AREA_RADII * place_radius_km(site)
