@@ -18,15 +18,31 @@ _UNCERTAINTY_STEP_M = 100
 def describe(candidate: Candidate, confidence: float, gazetteer: Gazetteer, reach: float) -> Match:
     """`reach` scales the radius of a town or postcode."""
     area = candidate.anchor.area if candidate.anchor else None
+    site = answered_site(candidate, gazetteer) or candidate.site
     place = candidate.site if isinstance(candidate.site, Place) else gazetteer.place(candidate.site.town_id)
-    site = _finer_of(place, area) if area and place is candidate.site and place else candidate.site
     postcode = area.code if area else None
-    return _match(site, place, postcode, _is_exact(candidate), confidence, candidate.query.lang, gazetteer, reach)
+    is_exact = _is_exact(candidate) and (area is None or candidate.query.scope.has_layer(POSTALCODE))
+    return _match(site, place, postcode, is_exact, confidence, candidate.query.lang, gazetteer, reach)
 
 
-def describe_place(place: Place, is_exact: bool, confidence: float, lang: str | None, gazetteer: Gazetteer) -> Match:
-    """A place that was found by its position."""
-    return _match(place, place, None, is_exact, confidence, lang, gazetteer)
+def answered_site(candidate: Candidate, gazetteer: Gazetteer) -> Place | PostalArea | None:
+    """The finer of a candidate's town and postcode that the filters admit."""
+    site, scope = candidate.site, candidate.query.scope
+    sites: list[Place | PostalArea | None] = [site]
+    if isinstance(site, PostalArea):
+        sites.append(gazetteer.place(site.town_id) if scope.layers else None)
+    elif candidate.anchor:
+        sites = [_finer_of(site, candidate.anchor.area), site, candidate.anchor.area]
+    return next((site for site in sites if site and scope.admits(site.layer, site)), None)
+
+
+def describe_site(
+    site: Place | PostalArea, is_exact: bool, confidence: float, lang: str | None, gazetteer: Gazetteer
+) -> Match:
+    """A place or postcode that was not found by ranking."""
+    if isinstance(site, PostalArea):
+        return _match(site, gazetteer.place(site.town_id), site.code, is_exact, confidence, lang, gazetteer)
+    return _match(site, site, None, is_exact, confidence, lang, gazetteer)
 
 
 def _match(

@@ -120,6 +120,7 @@ class Clues:
         points = [Point(anchor.area.lat, anchor.area.lon) for anchor in self.anchors[:_MAX_SCOPES]]
         hits = [hit for area in areas[:_MAX_AREAS] for hit in gazetteer.named_in(key, area)]
         hits += [hit for country in countries[:_MAX_AREAS] for hit in gazetteer.named_in_country(key, country)]
+        hits += [hit for box in query.scope.boxes() for hit in gazetteer.named_in_box(key, box)]
         if query.focus:
             points.append(Point(*query.focus))
         return hits + [hit for point in points for hit in gazetteer.named_near(key, point)]

@@ -23,6 +23,18 @@ class Point(NamedTuple):
     lon: float
 
 
+class Box(NamedTuple):
+    """In degrees."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+    def holds(self, point: Located) -> bool:
+        return self.south <= point.lat <= self.north and self.west <= point.lon <= self.east
+
+
 def km_between(a: Located, b: Located) -> float:
     """The great-circle distance."""
     north = math.sin(math.radians(b.lat - a.lat) / 2)
@@ -37,6 +49,18 @@ def km_to_each(origin: Located, lats: np.ndarray, lons: np.ndarray) -> np.ndarra
     east = np.sin(np.radians(lons - origin.lon) / 2)
     haversine = north * north + math.cos(math.radians(origin.lat)) * np.cos(np.radians(lats)) * east * east
     return EARTH_DIAMETER_KM * np.arcsin(np.sqrt(haversine.clip(0, 1)))
+
+
+def boxes_around(point: Located, km: float) -> list[Box]:
+    """Boxes that cover a circle: two where it crosses the antimeridian."""
+    height = km / KM_PER_DEGREE
+    south, north = point.lat - height, point.lat + height
+    nearest_pole = max(-south, north)
+    width = height / math.cos(math.radians(nearest_pole)) if nearest_pole < 90 else 180
+    if width >= 180:
+        return [Box(-180, south, 180, north)]
+    turned = (Box(point.lon + turn - width, south, point.lon + turn + width, north) for turn in (-360, 0, 360))
+    return [box for box in turned if box.west <= 180 and box.east >= -180]
 
 
 def is_on_earth(lat: float, lon: float) -> bool:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from model_store.labels import Reading, Span
+from resolver.scope import UNFILTERED, Scope
 
 _LEAST_CONFIDENCE = 0.01
 
 
 @dataclass(frozen=True)
 class Query:
-    """A parsed text and the caller's options. `countries` filters; `country_hint` and `focus` (lat, lon) prefer."""
+    """A parsed text and the caller's options. `countries` and `scope` filter; the hint and `focus` prefer."""
 
     text: str
     spans: Sequence[Span]
@@ -26,6 +27,7 @@ class Query:
     country_hint: str | None = None
     focus: tuple[float, float] | None = None
     lang: str | None = None
+    scope: Scope = UNFILTERED
 
     @cached_property
     def span_surprise(self) -> float:

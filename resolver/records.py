@@ -8,6 +8,11 @@ COUNTY = "county"
 LOCALITY = "locality"
 NEIGHBOURHOOD = "neighbourhood"
 POSTALCODE = "postalcode"
+STREET = "street"
+INTERSECTION = "intersection"
+INTERPOLATION = "interpolation"
+ADDRESS = "address"
+LAYERS = ADDRESS, INTERPOLATION, INTERSECTION, STREET, POSTALCODE, NEIGHBOURHOOD, LOCALITY, COUNTY, REGION, COUNTRY
 
 GEONAMES = "geonames"
 WHOSONFIRST = "whosonfirst"

@@ -1,14 +1,17 @@
 """Turns parsed texts into ranked places."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from resolver.answers import describe
+from resolver.answers import answered_site, describe
 from resolver.candidates import Candidate
+from resolver.completion.suggest import Suggester
 from resolver.geometry import Point
+from resolver.identity import identified
 from resolver.match import Match
 from resolver.query import Query
 from resolver.reverse import Nearby, ReverseGeocoder
+from resolver.scope import UNFILTERED, Scope
 from resolver.search import find_candidates
 from resolver.selection import select
 from resolver.store.gazetteer import Gazetteer
@@ -22,18 +25,32 @@ class Resolver:
         self.weights = weights or load_weights()
         self._gazetteer = Gazetteer(path)
         self._reverse = ReverseGeocoder(self._gazetteer)
+        self._suggester = Suggester(self._gazetteer, self._reverse)
         self.country_codes = frozenset(self._gazetteer.country_ids)
 
     def resolve(self, queries: Sequence[Query]) -> list[list[Match]]:
         """Each query's matches, best first."""
-        chosen = (select(self.candidates(query), query.limit, self.weights.confidence) for query in queries)
-        return [[self.describe(candidate, confidence) for candidate, confidence, _ in choices] for choices in chosen]
+        return list(map(self._matches, queries))
+
+    def complete(self, typed: Query, read: Callable[[Sequence[str]], list[Query]]) -> list[Match]:
+        """What an unparsed, half-typed text may become. `read` parses whole texts into queries."""
+        return self._suggester.suggest(typed, lambda texts: self.resolve(read(texts)))
+
+    def identified(self, place_id: str, lang: str | None = None) -> Match | None:
+        """The result that has this id."""
+        return identified(place_id, lang, self._gazetteer)
 
     def reverse(
-        self, lat: float, lon: float, limit: int = 5, countries: frozenset[str] = frozenset(), lang: str | None = None
+        self,
+        lat: float,
+        lon: float,
+        limit: int = 5,
+        countries: frozenset[str] = frozenset(),
+        lang: str | None = None,
+        scope: Scope = UNFILTERED,
     ) -> list[Nearby]:
         """The places that contain a point, then the towns nearest to it."""
-        return self._reverse.find(Point(lat, lon), limit, countries, lang)
+        return self._reverse.find(Point(lat, lon), limit, countries, lang, scope)
 
     def candidates(self, query: Query) -> list[Candidate]:
         """Every candidate with its terms, best first."""
@@ -45,3 +62,10 @@ class Resolver:
 
     def close(self) -> None:
         self._gazetteer.close()
+
+    def _matches(self, query: Query) -> list[Match]:
+        candidates = self.candidates(query)
+        if query.scope is not UNFILTERED:
+            candidates = [candidate for candidate in candidates if answered_site(candidate, self._gazetteer)]
+        choices = select(candidates, query.limit, self.weights.confidence)
+        return [self.describe(candidate, confidence) for candidate, confidence, _ in choices]

@@ -1,7 +1,5 @@
 """Finds the places at a point: those whose polygons contain it, then the nearest towns."""
 
-import math
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,13 +7,14 @@ import numpy as np
 import shapely
 from sqlalchemy import bindparam, select
 
-from resolver.answers import describe_place
+from resolver.answers import describe_site
 from resolver.extent import place_radius_km
-from resolver.geometry import KM_PER_DEGREE, Point, km_between, km_to_each
+from resolver.geometry import Box, Point, km_between, km_to_each
 from resolver.match import Match
 from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, REGION, Place
+from resolver.scope import UNFILTERED, Scope
 from resolver.sites import lies_in
-from resolver.store.box_index import OUTLINES, TOWNS, Box, BoxIndex
+from resolver.store.box_index import OUTLINES, TOWNS, BoxIndex
 from resolver.store.gazetteer import Gazetteer
 from resolver.store.schema import listed, outlines, spr, to_json, to_sql
 
@@ -47,11 +46,16 @@ class ReverseGeocoder:
         self._towns = BoxIndex(gazetteer, TOWNS)
         self._outlines = BoxIndex(gazetteer, OUTLINES)
 
-    def find(self, point: Point, limit: int, countries: frozenset[str], lang: str | None) -> list[Nearby]:
+    def find(self, point: Point, limit: int, countries: frozenset[str], lang: str | None, scope: Scope) -> list[Nearby]:
         """Up to `limit` places, in `countries` if any are given."""
-        around, postcode = self._containing(point)
+        around, postcode = self.containing(point)
         around = [place for place in around if not countries or place.country in countries]
-        nearest = [town for town in self._nearest(point, limit, countries) if town not in around]
+        nearest = [town for town in self.nearest_towns(point, limit, countries, scope) if town not in around]
+        if scope.layers:
+            nearest += self._areas_of(around + self.nearest_towns(point, 1, countries), around, scope)
+            around = [place for place in around if place.layer in scope.layers]
+        # The point of a place that contains the point asked for may lie far off.
+        around = around if scope.holds(point) else [place for place in around if scope.holds(place)]
         ranked = around + nearest
         if around and nearest and _stands_in_for(nearest[0], around[0], point):
             ranked.insert(0, ranked.pop(len(around)))
@@ -63,13 +67,13 @@ class ReverseGeocoder:
             # A town is no likelier than a nearer one.
             ceiling = ceiling if contains else min(ceiling, _nearest_confidence(place, km))
             confidence = _CONTAINED_CONFIDENCE if contains else ceiling
-            match = describe_place(place, contains, confidence, lang, self._gazetteer)
+            match = describe_site(place, contains, confidence, lang, self._gazetteer)
             if contains and place.placetype == LOCALITY:
                 match = match._replace(postcode=postcode)
             found.append(Nearby(match, round(km * 1000)))
         return found
 
-    def _containing(self, point: Point) -> tuple[list[Place], str | None]:
+    def containing(self, point: Point) -> tuple[list[Place], str | None]:
         """The places around the point, the town first, and the postcode there."""
         hits = []
         # Both signs name the antimeridian, and a polygon touches it from one side.
@@ -83,9 +87,20 @@ class ReverseGeocoder:
         postcode = next((code for *_, code in hits if code), None)
         return sorted(places, key=lambda place: _LAYER_ORDER.index(place.layer)), postcode
 
-    def _nearest(self, point: Point, limit: int, countries: frozenset[str]) -> list[Place]:
+    def _areas_of(self, towns: list[Place], known: list[Place], scope: Scope) -> list[Place]:
+        """The first town's county, region and country, for the layers that no polygon has answered."""
+        country_ids, layers = self._gazetteer.country_ids, {place.layer for place in known}
+        ids = [at for town in towns[:1] for at in (town.county_id, town.region_id, country_ids.get(town.country))]
+        areas = filter(None, map(self._gazetteer.place, ids))
+        return [area for area in areas if area.layer not in layers and scope.admits(area.layer, area)]
+
+    def nearest_towns(
+        self, point: Point, limit: int, countries: frozenset[str] = frozenset(), scope: Scope = UNFILTERED
+    ) -> list[Place]:
+        if not (scope.has_layer(LOCALITY) or scope.has_layer(NEIGHBOURHOOD)):
+            return []
         for reach_km in _REACHES_KM:
-            near = np.concatenate([self._towns.meeting(box) for box in _boxes_around(point, reach_km)])
+            near = self._towns.around(point, reach_km)
             ids, km = near["id"], km_to_each(point, near["south"], near["west"])
             is_listed = ids > 0
             wanted = km <= reach_km
@@ -93,7 +108,9 @@ class ReverseGeocoder:
                 wanted &= is_listed
             nearest_first = ids[wanted][np.lexsort((ids[wanted], km[wanted]))]
             tried = filter(None, map(self._gazetteer.place, self._in(nearest_first, countries)))
-            towns = list(islice(filter(_is_on_land, tried), limit))
+            towns = list(
+                islice((town for town in tried if _is_on_land(town) and scope.admits(town.layer, town)), limit)
+            )
             if len(towns) == limit:
                 break
         return towns
@@ -119,18 +136,3 @@ def _stands_in_for(town: Place, area: Place, point: Point) -> bool:
 
 def _nearest_confidence(town: Place, km: float) -> float:
     return _NEAREST_CONFIDENCE / (1 + (km / place_radius_km(town)) ** 2)
-
-
-def _boxes_around(point: Point, km: float) -> Iterator[Box]:
-    """Boxes that cover a circle: two where it crosses the antimeridian."""
-    height = km / KM_PER_DEGREE
-    south, north = point.lat - height, point.lat + height
-    nearest_pole = max(-south, north)
-    width = height / math.cos(math.radians(nearest_pole)) if nearest_pole < 90 else 180
-    if width >= 180:
-        yield Box(-180, south, 180, north)
-        return
-    for turn in (-360, 0, 360):
-        west, east = point.lon + turn - width, point.lon + turn + width
-        if west <= 180 and east >= -180:
-            yield Box(west, south, east, north)

@@ -42,6 +42,10 @@ class ParseAnswer(TypedDict):
     """The likeliest country's ISO 3166-1 alpha-2 code."""
     confidence: float
     """The chance that the whole parse is right."""
+    formatted: NotRequired[str | None]
+    """With `normalize`: the address in its country's order and standard spellings."""
+    match_key: NotRequired[str | None]
+    """With `normalize`: equal for two spellings of one address. Null with no street or box."""
     error: NotRequired[ItemError]
 
 
@@ -63,7 +67,7 @@ class PlaceProperties(TypedDict):
     label: str
     """The name with the areas around it, for display."""
     layer: str
-    """How fine the point is, such as `postalcode`, `locality` or `country`. New layers may be added."""
+    """How fine the point is, such as `address`, `postalcode` or `country`. New layers may be added."""
     match: Literal["exact", "fallback"]
     """`exact` when the finest part asked for was found."""
     confidence: float
@@ -119,8 +123,8 @@ class GeocodeAnswer(TypedDict):
     error: NotRequired[ItemError]
 
 
-class ReverseAnswer(TypedDict):
-    """The places that contain the point, then the nearest towns."""
+class PlacesAnswer(TypedDict):
+    """A GeoJSON FeatureCollection, best first, for a request that has no text to parse."""
 
     type: Literal["FeatureCollection"]
     features: list[Feature]

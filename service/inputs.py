@@ -3,6 +3,7 @@
 They are typed dicts, not models, so that checking a batch builds no object for each text.
 """
 
+import math
 import re
 from typing import Annotated, Any, NotRequired
 
@@ -10,6 +11,7 @@ import pycountry
 from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, with_config
 from typing_extensions import TypedDict
 
+from resolver.records import LAYERS
 from service.limits import BATCH_LIMIT, MAX_BATCH_TEXTS, MAX_LIMIT, MAX_TEXT_LENGTH, SINGLE_LIMIT
 from service.structured import FIELD_NAMES, is_blank
 
@@ -40,6 +42,36 @@ def _language(tag: str) -> str:
     if not _LANGUAGE_TAG.fullmatch(tag):
         raise ValueError(f"{tag[:_LONGEST_QUOTE]!r} is not a language tag, such as de or pt-BR")
     return tag
+
+
+def _layers(listed: str) -> str:
+    names = {name.strip().lower() for name in listed.split(",")}
+    if unknown := names.difference(LAYERS):
+        raise ValueError(f"{min(unknown)[:_LONGEST_QUOTE]!r} is not a layer. The layers are {', '.join(LAYERS)}")
+    return ",".join(sorted(names))
+
+
+def numbers_in(listed: str) -> list[float]:
+    """The numbers between the commas, or none if there is anything else."""
+    try:
+        numbers = list(map(float, listed.split(",")))
+    except ValueError:
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []
+
+
+def _box(listed: str) -> str:
+    match numbers_in(listed):
+        case [west, south, east, north] if abs(west) <= 180 and abs(east) <= 180 and -90 <= south <= north <= 90:
+            return listed
+    raise ValueError("A box is west,south,east,north in degrees, such as 2.2,48.8,2.5,48.9")
+
+
+def _circle(listed: str) -> str:
+    match numbers_in(listed):
+        case [lat, lon, km] if abs(lat) <= 90 and abs(lon) <= 180 and km > 0:
+            return listed
+    raise ValueError("A circle is lat,lon,km, such as 48.86,2.35,10")
 
 
 def _given_options(fields: dict[str, Any]) -> dict[str, Any]:
@@ -93,6 +125,18 @@ _Language = Annotated[
     Annotated[str, AfterValidator(_language)] | None,
     Field(description="The language of the names in the answer, where the gazetteer has them in it."),
 ]
+_Layers = Annotated[
+    Annotated[str, AfterValidator(_layers)] | None,
+    Field(description=f"Answers only these layers, with commas between: any of {', '.join(LAYERS)}."),
+]
+_Box = Annotated[
+    Annotated[str, AfterValidator(_box)] | None,
+    Field(description="Answers only points in this box: `west,south,east,north`."),
+]
+_Circle = Annotated[
+    Annotated[str, AfterValidator(_circle)] | None,
+    Field(description="Answers only points in this circle: `lat,lon,km`."),
+]
 
 
 def _part(description: str) -> Any:
@@ -101,14 +145,24 @@ def _part(description: str) -> Any:
 
 class ParseOptions(TypedDict, total=False):
     country_hint: _CountryHint
+    normalize: Annotated[bool | None, Field(description="Adds `formatted` and `match_key` to the parse.")]
 
 
-class GeocodeOptions(ParseOptions, total=False):
+class ResultOptions(TypedDict, total=False):
     country: _Countries
+    layers: _Layers
+    bbox: _Box
+    circle: _Circle
     limit: _Limit
+    lang: _Language
+
+
+class Focus(TypedDict, total=False):
     lat: _Latitude
     lon: _Longitude
-    lang: _Language
+
+
+class GeocodeOptions(ParseOptions, ResultOptions, Focus, total=False):
     debug: Annotated[bool | None, Field(description="Adds every candidate with the terms of its score.")]
 
 
@@ -133,12 +187,15 @@ class GeocodeRequest(AddressParts, GeocodeOptions):
 
 
 @_strict
-class ReverseRequest(TypedDict):
+class ReverseRequest(ResultOptions):
     lat: Annotated[float, Field(ge=-90, le=90, description="The latitude, in WGS 84.")]
     lon: Annotated[float, Field(ge=-180, le=180, description="The longitude.")]
-    country: NotRequired[_Countries]
-    limit: NotRequired[_Limit]
-    lang: NotRequired[_Language]
+
+
+@_strict
+class AutocompleteRequest(ResultOptions, Focus):
+    q: _Text
+    """What has been typed so far. Its last word may be incomplete."""
 
 
 @_strict

@@ -7,12 +7,13 @@ holds only the blocks, and a search sifts the few blocks that it meets.
 import math
 import sqlite3
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from rtree.index import Index
 from sqlalchemy import Select, bindparam, select
 
+from resolver.geometry import Box, Located, boxes_around
 from resolver.records import LOCALITY
 from resolver.store.gazetteer import Gazetteer
 from resolver.store.schema import box_blocks, constant, insert_sql, outlines, ranked_as, spr, to_sql
@@ -35,15 +36,6 @@ _BLOCKS = to_sql(
 _MEMBERS = to_sql(select(box_blocks.c.members).where(box_blocks.c.id == bindparam("id")))
 
 
-class Box(NamedTuple):
-    """In degrees. It does not cross the antimeridian."""
-
-    west: float
-    south: float
-    east: float
-    north: float
-
-
 class BoxIndex:
     """The boxes of one kind. A town's box is its point. Threads may share it."""
 
@@ -52,6 +44,10 @@ class BoxIndex:
         self._lock = Lock()
         blocks = [(block_id, box, None) for block_id, *box in gazetteer.rows(_BLOCKS, kind=kind)]
         self._blocks = Index(iter(blocks)) if blocks else Index()
+
+    def around(self, point: Located, km: float) -> np.ndarray:
+        """Those that may lie within a circle."""
+        return np.concatenate([self.meeting(box) for box in boxes_around(point, km)])
 
     def meeting(self, box: Box) -> np.ndarray:
         """An array with the fields id, west, south, east and north."""

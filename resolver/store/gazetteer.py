@@ -6,14 +6,14 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, select
 
-from resolver.geometry import KM_PER_DEGREE, Located
-from resolver.records import COUNTRY, Place, Postcode
+from resolver.geometry import KM_PER_DEGREE, Box, Located
+from resolver.records import COUNTRY, POSTALCODE, Place, Postcode
 from resolver.sectors import Sector, sector_prefix
 from resolver.store import schema
 from resolver.store.opening import damaged, open_gazetteer
-from resolver.store.schema import PLACES, name_keys, names, place_facts, postcode_towns, postcodes, spr, to_sql
+from resolver.store.schema import PLACES, limited, name_keys, names, place_facts, postcode_towns, postcodes, spr, to_sql
 
 # A look-up gives at most this many places of one name, the most populous first.
 MAX_NAMESAKES = 20
@@ -46,20 +46,20 @@ class PostalArea(NamedTuple):
     source_id: int | None = None
     is_full: bool = False
 
+    @property
+    def layer(self) -> str:
+        return POSTALCODE
+
 
 def _full_area(key: str, row: Postcode) -> PostalArea:
     where = row.lat, row.lon, 0, row.region_id, row.county_id, row.town_id
     return PostalArea(key, row.country, row.code, *where, 1, row.source, row.source_id, is_full=True)
 
 
-def _limited(statement: Select[Any], count: int) -> str:
-    return f"{to_sql(statement)} LIMIT {count}"
-
-
 def _named(*conditions: ColumnElement[bool]) -> str:
     statement = PLACES.add_columns(name_keys.c.naming).join(name_keys, name_keys.c.id == spr.c.id)
     matching = statement.where(name_keys.c.key == bindparam("key"), *conditions)
-    return _limited(matching.order_by(name_keys.c.minus_population), MAX_NAMESAKES)
+    return limited(matching.order_by(name_keys.c.minus_population), MAX_NAMESAKES)
 
 
 _IN_COUNTRY = name_keys.c.country == bindparam("country")
@@ -72,12 +72,15 @@ _NAMED_IN_BOX = _named(
     spr.c.longitude.between(bindparam("west"), bindparam("east")),
 )
 _POSTCODE = to_sql(select(postcodes).where(postcodes.c.key == bindparam("key"), postcodes.c.latitude.is_not(None)))
+_POSTCODE_BY_ID = to_sql(
+    select(postcodes).where(postcodes.c.source_id == bindparam("id"), postcodes.c.latitude.is_not(None))
+)
 _UNPLACED = to_sql(
     select(postcodes.c.country).where(postcodes.c.key == bindparam("key"), postcodes.c.latitude.is_(None))
 )
 _SECTORS = to_sql(select(schema.postcode_sectors).where(schema.postcode_sectors.c.prefix == bindparam("prefix")))
 _OF_POSTCODE = (postcode_towns.c.key == bindparam("key")) & (postcode_towns.c.country == bindparam("country"))
-_POSTCODE_TOWNS = _limited(
+_POSTCODE_TOWNS = limited(
     PLACES.join(postcode_towns, postcode_towns.c.town_id == spr.c.id).where(_OF_POSTCODE), _MAX_POSTCODE_TOWNS
 )
 _SERVES = to_sql(select(postcode_towns.c.town_id).where(_OF_POSTCODE, postcode_towns.c.town_id == bindparam("id")))
@@ -126,9 +129,15 @@ class Gazetteer:
         return self._hits(_NAMED_IN_AREA, key=key, country=area.country, id=area.id)
 
     def named_near(self, key: str, point: Located) -> tuple[Hit, ...]:
-        south, north = point.lat - _NEARBY_DEGREES, point.lat + _NEARBY_DEGREES
-        west, east = point.lon - _NEARBY_DEGREES, point.lon + _NEARBY_DEGREES
-        return self._hits(_NAMED_IN_BOX, key=key, south=south, north=north, west=west, east=east)
+        reach = _NEARBY_DEGREES
+        return self.named_in_box(key, Box(point.lon - reach, point.lat - reach, point.lon + reach, point.lat + reach))
+
+    def named_in_box(self, key: str, box: Box) -> tuple[Hit, ...]:
+        return self._hits(_NAMED_IN_BOX, key=key, **box._asdict())
+
+    def postal_areas_by_id(self, source_id: int) -> list[PostalArea]:
+        """Slow, since no index serves it. Full codes are not found."""
+        return [PostalArea(*row) for row in self.rows(_POSTCODE_BY_ID, id=source_id)]
 
     def serves(self, area: PostalArea, town: Place) -> bool:
         """Whether the post lists the town under this code."""

@@ -1,5 +1,6 @@
 """The tables: Who's On First's, with only the indexes that we query, and our own."""
 
+import sys
 from typing import Any
 
 import orjson
@@ -186,6 +187,15 @@ PLACES = select(
 def to_sql(statement: ClauseElement, paramstyle: str = "named") -> str:
     """A statement as text, which sqlite3 runs many times faster than an engine would."""
     return str(statement.compile(dialect=sqlite.dialect(paramstyle=paramstyle)))
+
+
+def limited(statement: Select[Any], count: int) -> str:
+    return f"{to_sql(statement)} LIMIT {count}"
+
+
+def starts_with(key: ColumnElement[str], parameter: str) -> ColumnElement[bool]:
+    """As a range, which an index serves."""
+    return key.between(bindparam(parameter), bindparam(parameter).op("||")(func.char(constant(sys.maxunicode))))
 
 
 def listed(parameter: str) -> Select[Any]:

@@ -13,6 +13,8 @@ from fastapi_offline import FastAPIOffline
 from service.api import probes, routes
 from service.api.openapi import openapi_document
 from service.api.problems import HANDLERS
+from service.dialects import routes as dialects
+from service.page import routes as page
 
 if TYPE_CHECKING:
     from resolver.resolve import Resolver
@@ -33,7 +35,7 @@ def create_app(parser: "Parser", resolver: "Resolver") -> FastAPI:
         summary=project["Summary"],
         version=project["Version"],
         lifespan=lifespan,
-        routes=[*routes.router.routes, *probes.router.routes],
+        routes=[*routes.router.routes, *probes.router.routes, *dialects.router.routes, *page.router.routes],
         exception_handlers=HANDLERS,
         redirect_slashes=False,
         redoc_url=None,

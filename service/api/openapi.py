@@ -61,7 +61,7 @@ def _examples(parser: "Parser", resolver: "Resolver") -> dict[type, object]:
         answers.GeocodeAnswer: places[0],
         answers.ParseBatchAnswer: {"results": operations.parse(parser, batch)},
         answers.GeocodeBatchAnswer: {"results": places},
-        answers.ReverseAnswer: operations.reverse(resolver, {"lat": 51.05, "lon": 13.74, "limit": 1}),
+        answers.PlacesAnswer: operations.reverse(resolver, {"lat": 51.05, "lon": 13.74, "limit": 1}),
         answers.Health: {"status": "ok"},
         answers.Readiness: {"status": "ready", "device": parser.device},
         answers.Problem: problems.problem(HTTPStatus.UNPROCESSABLE_ENTITY, "lat and lon must be given together."),

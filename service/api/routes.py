@@ -11,10 +11,11 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from service import operations
-from service.answers import GeocodeAnswer, GeocodeBatchAnswer, ParseAnswer, ParseBatchAnswer, ReverseAnswer
+from service.answers import GeocodeAnswer, GeocodeBatchAnswer, ParseAnswer, ParseBatchAnswer, PlacesAnswer
 from service.api.openapi import describe
 from service.api.wire import JsonResponse, decode_json, decode_query, read_body
 from service.inputs import (
+    AutocompleteRequest,
     GeocodeBatchRequest,
     GeocodeRequest,
     ParseBatchRequest,
@@ -44,11 +45,18 @@ async def geocode(request: Request) -> Response:
     return JsonResponse(operations.single(answers))
 
 
-@router.get("/reverse", **describe("reverse", ReverseAnswer, query=ReverseRequest))
+@router.get("/reverse", **describe("reverse", PlacesAnswer, query=ReverseRequest))
 async def reverse(request: Request) -> Response:
-    """Finds the places at a point: those that contain it, then the nearest towns."""
+    """Finds the places at a point: the nearest address, those that contain it, then the nearest towns."""
     item = validate(ReverseRequest, decode_query(request), from_strings=True)
     return JsonResponse(operations.reverse(request.state.resolver, item))
+
+
+@router.get("/autocomplete", **describe("autocomplete", PlacesAnswer, query=AutocompleteRequest))
+async def autocomplete(request: Request) -> Response:
+    """Suggests the places, postcodes, streets and addresses that a half-typed text may become."""
+    item = validate(AutocompleteRequest, decode_query(request), from_strings=True)
+    return JsonResponse(operations.autocomplete(request.state.parser, request.state.resolver, item))
 
 
 @router.post("/parse/batch", **describe("parseBatch", ParseBatchAnswer, body=ParseBatchRequest))

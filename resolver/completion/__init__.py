@@ -1,0 +1,1 @@
+"""Autocomplete: what a half-typed text may become."""

@@ -1,0 +1,1 @@
+"""Other geocoders' HTTP interfaces, as translations of Waypost's own."""
