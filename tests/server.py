@@ -15,6 +15,7 @@ import httpx
 
 WAYPOST = Path(sysconfig.get_path("scripts")) / "waypost"
 
+_SETTINGS = {"WAYPOST_HOST": "127.0.0.1", "WAYPOST_WORKERS": "1", "WAYPOST_DRAIN_SECONDS": "0"}
 _PORTS = range(8100, 8200)
 # Long enough for a first start, which unpacks the gazetteer, on a busy machine.
 _PATIENCE_SECONDS = 300
@@ -45,7 +46,10 @@ class Server(NamedTuple):
 
 
 def free_port():
-    for port in random.SystemRandom().sample(_PORTS, len(_PORTS)):
+    """Each of pytest-xdist's workers draws from its own share, since a server takes its port a moment later."""
+    own = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = _PORTS[own :: int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))]
+    for port in random.SystemRandom().sample(ports, len(ports)):
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
     raise OSError(f"No port is free in {_PORTS}")
@@ -64,8 +68,8 @@ def run_waypost(*arguments, **environment):
 @contextmanager
 def running_server(*flags, command=(WAYPOST,), **environment):
     """`waypost serve` on loopback, once it is ready."""
-    port = free_port()
-    environment = os.environ | {"WAYPOST_HOST": "127.0.0.1", "WAYPOST_PORT": str(port)} | environment
+    port = int(environment.get("WAYPOST_PORT") or free_port())
+    environment = os.environ | _SETTINGS | {"WAYPOST_PORT": str(port)} | environment
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=_PATIENCE_SECONDS, trust_env=False)
     with client, tempfile.NamedTemporaryFile() as log:
         start = time.monotonic()

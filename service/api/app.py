@@ -1,33 +1,50 @@
 """Assembles the application."""
 
-from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from importlib.metadata import metadata
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
 from service.api import probes, routes
+from service.api.front import Front, route_names
+from service.api.metrics import Metrics
 from service.api.openapi import openapi_document
 from service.api.problems import HANDLERS
+from service.api.settings import ApiSettings
+from service.api.work import Work
 from service.dialects import routes as dialects
+from service.logs import AccessLog
 from service.page import routes as page
 
 if TYPE_CHECKING:
     from resolver.resolve import Resolver
     from service.parser.parser import Parser
 
+_DEFAULTS = ApiSettings()
 
-def create_app(parser: "Parser", resolver: "Resolver") -> FastAPI:
+
+def create_app(
+    parser: "Parser",
+    resolver: "Resolver",
+    settings: ApiSettings = _DEFAULTS,
+    in_use: Mapping[str, str] | None = None,
+    metrics_file: Path | None = None,
+) -> Front:
+    """`in_use` and `metrics_file` are for `Metrics`."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        # One thread: more would only fight the event loop for the interpreter, and multiply the peak memory.
-        with ThreadPoolExecutor(1, thread_name_prefix="batch") as batch_thread:
-            yield {"parser": parser, "resolver": resolver, "batch_thread": batch_thread}
+        yield {"parser": parser, "resolver": resolver, "work": work, "tile_url": settings.tile_url}
+        work.batches.close()
+        if access_log:
+            access_log.close()
 
+    keyed = [*routes.router.routes, *dialects.router.routes]
     project = metadata("waypost")
     # FastAPI's own /docs loads scripts from another host, and those would see every address typed into the page.
     app = FastAPIOffline(
@@ -35,7 +52,7 @@ def create_app(parser: "Parser", resolver: "Resolver") -> FastAPI:
         summary=project["Summary"],
         version=project["Version"],
         lifespan=lifespan,
-        routes=[*routes.router.routes, *probes.router.routes, *dialects.router.routes, *page.router.routes],
+        routes=[*keyed, *probes.router.routes, *page.router.routes],
         exception_handlers=HANDLERS,
         redirect_slashes=False,
         redoc_url=None,
@@ -43,5 +60,9 @@ def create_app(parser: "Parser", resolver: "Resolver") -> FastAPI:
         # Traces and their logs would carry query strings to any collector that the environment sets up.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    app.openapi = cache(partial(openapi_document, app, parser, resolver))  # type: ignore[method-assign]
-    return app
+    keyed_paths = route_names(keyed) if settings.api_keys else []
+    app.openapi = cache(partial(openapi_document, app, parser, resolver, keyed_paths))  # type: ignore[method-assign]
+    work = Work(parser, resolver, settings, Metrics(route_names(app.routes), in_use or {}, metrics_file))
+    access_log = AccessLog() if settings.access_log else None
+    direct = [*routes.router.routes, *probes.router.routes]
+    return Front(app, work, settings, access_log, routes=app.routes, keyed=keyed, direct=direct)

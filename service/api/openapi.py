@@ -1,5 +1,6 @@
 """Describes the endpoints in OpenAPI, from the same types that check requests and shape answers."""
 
+from collections.abc import Collection
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
     from service.parser.parser import Parser
 
 _REFERENCE = "#/components/schemas/{model}"
+_KEY_SCHEMES = {
+    "bearer": {"type": "http", "scheme": "bearer"},
+    "header": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+    "query": {"type": "apiKey", "in": "query", "name": "api_key"},
+}
 _PORTLAND = "6220 SE Salmon St Apt 4B, Portland OR 97215"
 _LONDON = "10 Downing Street, London SW1A 2AA"
 _BATCH = {"texts": [_LONDON, {"text": "75001", "country_hint": "FR"}, ""]}
@@ -28,17 +34,17 @@ def describe(operation_id: str, answer: type, *, body: type | None = None, query
         extra["requestBody"] = {"required": True, **_content(body)}
     if query:
         extra["parameters"] = _parameters(query)
+    problem = _content(answers.Problem, problems.MEDIA_TYPE)
     if body or query:
-        problem = _content(answers.Problem, problems.MEDIA_TYPE)
-        responses["4XX"] = {
-            "description": "The request is malformed (400), too large (413) or invalid (422).",
-            **problem,
-        }
-        responses["5XX"] = {"description": "The server is at fault.", **problem}
+        refused = "The request is malformed (400), without a known key (401), too large (413) or invalid (422)."
+        responses["4XX"] = {"description": refused, **problem}
+    responses["5XX"] = {"description": "The server is at fault (500), or overloaded or stopping (503).", **problem}
     return {"operation_id": operation_id, "responses": responses, "openapi_extra": extra}
 
 
-def openapi_document(app: FastAPI, parser: "Parser", resolver: "Resolver") -> dict[str, Any]:
+def openapi_document(
+    app: FastAPI, parser: "Parser", resolver: "Resolver", keyed_paths: Collection[str]
+) -> dict[str, Any]:
     examples = _examples(parser, resolver)
     _, definitions = TypeAdapter.json_schemas(
         [(shape, "validation", TypeAdapter(shape)) for shape in examples], ref_template=_REFERENCE
@@ -46,7 +52,12 @@ def openapi_document(app: FastAPI, parser: "Parser", resolver: "Resolver") -> di
     schemas = definitions["$defs"]
     for shape, example in examples.items():
         schemas[shape.__name__]["examples"] = [example]
-    return FastAPI.openapi(app) | {"components": {"schemas": schemas}}
+    document = FastAPI.openapi(app) | {"components": {"schemas": schemas}}
+    for path in document["paths"].keys() & keyed_paths:
+        document["components"]["securitySchemes"] = _KEY_SCHEMES
+        for operation in document["paths"][path].values():
+            operation["security"] = [{name: []} for name in _KEY_SCHEMES]
+    return document
 
 
 def _examples(parser: "Parser", resolver: "Resolver") -> dict[type, object]:

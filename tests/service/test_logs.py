@@ -58,5 +58,5 @@ def test_a_fault_is_logged_without_the_address_that_caused_it():
         reply = server.client.get("/geocode", params={"q": ADDRESS})
         log = server.stop()
     assert (reply.status_code, reply.headers["content-type"]) == (500, "application/problem+json")
-    assert "in resolve\nValueError" in log
+    assert r"in resolve\nValueError" in log
     assert MARKER not in log + reply.text

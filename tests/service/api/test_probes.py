@@ -24,14 +24,14 @@ def test_a_running_batch_blocks_neither_the_probes_nor_a_single_text(parser, res
     app = create_app(parser, SimpleNamespace(resolve=resolve_when_released))
 
     async def statuses():
-        async with app.router.lifespan_context(app) as state:
-            transport = httpx.ASGITransport(lambda scope, *channels: app(scope | {"state": state}, *channels))
-            async with httpx.AsyncClient(transport=transport, base_url="http://test") as client:
-                batch = asyncio.create_task(client.post("/geocode/batch", json={"texts": ["Paris"]}))
-                await asyncio.to_thread(started.wait, 60)
-                others = [client.get("/health"), client.get("/ready"), client.post("/parse", json={"text": "Paris"})]
-                replies = await asyncio.gather(*others)
-                released.set()
-                return [reply.status_code for reply in (*replies, await batch)]
+        state = {"parser": parser, "work": app.work}
+        transport = httpx.ASGITransport(lambda scope, *channels: app(scope | {"state": state}, *channels))
+        async with httpx.AsyncClient(transport=transport, base_url="http://test") as client:
+            batch = asyncio.create_task(client.post("/geocode/batch", json={"texts": ["Paris"]}))
+            await asyncio.to_thread(started.wait, 60)
+            others = [client.get("/health"), client.get("/ready"), client.post("/parse", json={"text": "Paris"})]
+            replies = await asyncio.gather(*others)
+            released.set()
+            return [reply.status_code for reply in (*replies, await batch)]
 
     assert asyncio.run(statuses()) == [200] * 4

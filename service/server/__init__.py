@@ -1,0 +1,1 @@
+"""Runs the HTTP API in one process or several."""
