@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
+from model_store.compiling import compiled
 from model_store.lexicon import EVIDENCE_BITS, Lexicon
-from model_store.memo import Memo
 from model_store.shapes import SHAPE_COUNT, Gap
+from model_store.text.memo import BatchMemo
 from model_store.word_batch import WordBatch, split_batch
 
 PIECES_PER_WORD = 4
 NO_PIECE = 0
 _PIECES = struct.Struct(f"={PIECES_PER_WORD}i")
+# For a list, SentencePiece starts a thread, which costs as much as this many calls.
+_FEW_WORDS = 40
 
 # Attention costs the square of a text's length. A text with more words than any address has is read in windows.
 _LONGEST_WINDOW = 96
@@ -66,28 +69,38 @@ class Encoder:
         self.countries = tuple(countries)
         self.trait_count = int(_TRAIT_OFFSETS[-1]) + len(countries) + 1
         self._hint_ids: dict[str | None, int] = {code: index for index, code in enumerate(countries, start=1)}
-        self._pieces = Memo(self._word_pieces)
+        self._pieces = BatchMemo(self._word_pieces)
 
     def encode(self, texts: Sequence[str], country_hints: Sequence[str | None] | None = None) -> Encoded:
         words = split_batch(texts)
-        lengths = words.bounds[1:] - words.bounds[:-1]
-        from_start = np.arange(len(words.folded)) - words.bounds[:-1].repeat(lengths)
-
-        traits = np.zeros((len(from_start), TRAITS_PER_WORD), np.int32)
-        traits[:, 0] = words.shapes
-        traits[:, 1] = words.gaps_before
-        traits[:, 2] = words.gaps_after
-        traits[:, 3] = np.minimum(from_start, _FARTHEST_POSITION)
-        traits[:, 4] = np.minimum(lengths.repeat(lengths) - 1 - from_start, _FARTHEST_POSITION)
+        hints = np.zeros(len(texts), np.int32)
         if country_hints and any(country_hints):
-            traits[:, 5] = np.repeat([self._hint_ids.get(hint, 0) for hint in country_hints], lengths)
-        traits += _TRAIT_OFFSETS
-
-        pieces = np.frombuffer(b"".join(map(self._pieces.__getitem__, words.folded)), np.int32)
+            hints[:] = [self._hint_ids.get(hint, 0) for hint in country_hints]
+        traits = _traits(words.bounds, words.shapes, words.gaps_before, words.gaps_after, hints)
+        pieces = np.frombuffer(b"".join(self._pieces.look_up(words.folded)), np.int32)
         return Encoded(words, pieces.reshape(-1, PIECES_PER_WORD), traits, self.lexicon.evidence(words))
 
-    def _word_pieces(self, folded: bytes) -> bytes:
-        """The first two and last two pieces: a word's stem and its ending ("…strasse") say the most."""
-        ids = self.tokenizer.encode(folded) or [NO_PIECE]
-        second, second_last = (ids[1], ids[-2]) if len(ids) > 1 else (NO_PIECE, NO_PIECE)
-        return _PIECES.pack(ids[0], second, second_last, ids[-1])
+    def _word_pieces(self, folded: list[bytes]) -> list[bytes]:
+        """Each word's first two and last two pieces: its stem and its ending ("…strasse") say the most."""
+        encode = self.tokenizer.encode
+        return [
+            _PIECES.pack(ids[0], ids[1], ids[-2], ids[-1])
+            if len(ids) > 1
+            else _PIECES.pack(only := ids[0] if ids else NO_PIECE, NO_PIECE, NO_PIECE, only)
+            for ids in (encode(folded, num_threads=1) if len(folded) > _FEW_WORDS else map(encode, folded))
+        ]
+
+
+@compiled
+def _traits(bounds: NDArray, shapes: NDArray, gaps_before: NDArray, gaps_after: NDArray, hints: NDArray) -> NDArray:
+    traits = np.empty((len(shapes), TRAITS_PER_WORD), np.int32)
+    for text, hint in enumerate(hints):
+        first, last = bounds[text], bounds[text + 1] - 1
+        for word in range(first, last + 1):
+            traits[word, 0], traits[word, 1], traits[word, 2] = shapes[word], gaps_before[word], gaps_after[word]
+            traits[word, 3] = min(word - first, _FARTHEST_POSITION)
+            traits[word, 4] = min(last - word, _FARTHEST_POSITION)
+            traits[word, 5] = hint
+            for trait in range(TRAITS_PER_WORD):
+                traits[word, trait] += _TRAIT_OFFSETS[trait]
+    return traits

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from model_store.compiling import compiled, inner
 from model_store.shapes import FIRST_LETTER_SHAPE, FIRST_NUMBER_SHAPE, Gap
 from model_store.word_batch import WordBatch, split_batch
 
@@ -87,7 +87,7 @@ def phrase_keys(phrases: Sequence[str]) -> NDArray[np.uint32]:
     return _whole_text_keys(_letters(words), words.bounds)
 
 
-@njit(cache=True)
+@compiled
 def pair_key(town_key: Any, postcode_key: Any) -> Any:
     """The key whose presence says that a town has a postcode. Takes arrays too."""
     return town_key ^ (postcode_key >> 1)
@@ -102,7 +102,7 @@ def _letters(words: WordBatch) -> Letters:
     return np.frombuffer(b"".join(words.folded), np.uint8), ends, words.shapes
 
 
-@njit(cache=True, inline="always")
+@inner
 def _extend(state: np.uint64, letters: Letters, first_word: int, word: int) -> np.uint64:
     """Adds a word to the hash of a phrase. Marks add nothing; two numbers stay apart, so "12 345" is not "123 45"."""
     data, ends, shapes = letters
@@ -115,12 +115,12 @@ def _extend(state: np.uint64, letters: Letters, first_word: int, word: int) -> n
     return state
 
 
-@njit(cache=True, inline="always")
+@inner
 def _key(state: np.uint64) -> np.uint32:
     return np.uint32(((state ^ (state >> np.uint64(29))) * _MIXER) >> np.uint64(32))
 
 
-@njit(cache=True)
+@compiled
 def _whole_text_keys(letters: Letters, bounds: NDArray[np.int64]) -> NDArray[np.uint32]:
     keys = np.empty(len(bounds) - 1, np.uint32)
     for text in range(len(keys)):
@@ -131,7 +131,7 @@ def _whole_text_keys(letters: Letters, bounds: NDArray[np.int64]) -> NDArray[np.
     return keys
 
 
-@njit(cache=True, inline="always")
+@inner
 def _entry_id(table: Table, key: np.uint32) -> int:
     buckets, keys, entry_ids, _ = table
     bucket = key >> _BUCKET_SHIFT
@@ -141,7 +141,33 @@ def _entry_id(table: Table, key: np.uint32) -> int:
     return 0
 
 
-@njit(cache=True)
+@inner
+def _find_matches(table: Table, letters: Letters, gaps_before: NDArray, start: int, end: int, matches: NDArray) -> int:
+    """Writes the first word, last word, key and entry of each known phrase in a text, and returns their number."""
+    shapes, count = letters[2], 0
+    for first in range(start, end):
+        if shapes[first] < FIRST_LETTER_SHAPE:
+            continue
+        state = _FNV_OFFSET
+        for last in range(first, min(first + _LONGEST_PHRASE, end)):
+            if last > first and gaps_before[last] >= Gap.TIGHT_COMMA.value:
+                break
+            if shapes[last] >= FIRST_LETTER_SHAPE:
+                state = _extend(state, letters, first, last)
+                matches[count, 0], matches[count, 1], matches[count, 2] = first, last, _key(state)
+                count += 1
+    # The table is far larger than the cache. In a loop of their own, the waits for memory overlap.
+    for phrase in range(count):
+        matches[phrase, 3] = _entry_id(table, np.uint32(matches[phrase, 2]))
+    known = 0
+    for phrase in range(count):
+        for column in range(4):
+            matches[known, column] = matches[phrase, column]
+        known += table[3][matches[phrase, 3], KINDS] != 0
+    return known
+
+
+@inner
 def _flag(evidence: NDArray[np.uint64], first: int, last: int, kind: int) -> None:
     starts = np.uint64(1 << (_BITS_PER_KIND * kind))
     evidence[first, _FLAGS] |= starts
@@ -150,7 +176,7 @@ def _flag(evidence: NDArray[np.uint64], first: int, last: int, kind: int) -> Non
         evidence[word, _FLAGS] |= starts << np.uint64(2)
 
 
-@njit(cache=True)
+@inner
 def _flag_agreement(
     table: Table, evidence: NDArray[np.uint64], matches: NDArray[np.int64], one: int, other: int
 ) -> None:
@@ -171,7 +197,7 @@ def _flag_agreement(
             _flag(evidence, first, last, Kind.TOWN_NEAR_AREA.value)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _gather_evidence(
     table: Table, letters: Letters, bounds: NDArray[np.int64], gaps_before: NDArray[np.uint8]
 ) -> NDArray[np.uint64]:
@@ -182,26 +208,15 @@ def _gather_evidence(
         longest_text = max(longest_text, bounds[text + 1] - bounds[text])
     matches = np.empty((longest_text * _LONGEST_PHRASE, 4), np.int64)
     for text in range(len(bounds) - 1):
-        count = 0
-        for first in range(bounds[text], bounds[text + 1]):
-            if shapes[first] < FIRST_LETTER_SHAPE:
-                continue
-            state = _FNV_OFFSET
-            for last in range(first, min(first + _LONGEST_PHRASE, bounds[text + 1])):
-                if last > first and gaps_before[last] >= Gap.TIGHT_COMMA.value:
-                    break
-                state = _extend(state, letters, first, last)
-                entry = _entry_id(table, _key(state)) if shapes[last] >= FIRST_LETTER_SHAPE else 0
-                if not entries[entry, KINDS]:
-                    continue
-                for kind in range(Kind.POSTCODE.value + 1):
-                    if entries[entry, KINDS] & np.uint64(1 << kind):
-                        _flag(evidence, first, last, kind)
-                for word in range(first, last + 1):
-                    evidence[word, _ANCHOR] |= entries[entry, POSTCODE_IN]
-                    evidence[word, _TOWN_COUNTRIES] |= entries[entry, TOWN_IN]
-                matches[count] = first, last, np.int64(_key(state)), np.int64(entry)
-                count += 1
+        count = _find_matches(table, letters, gaps_before, bounds[text], bounds[text + 1], matches)
+        for match in range(count):
+            first, last, entry = matches[match, 0], matches[match, 1], matches[match, 3]
+            for kind in range(Kind.POSTCODE.value + 1):
+                if entries[entry, KINDS] & np.uint64(1 << kind):
+                    _flag(evidence, first, last, kind)
+            for word in range(first, last + 1):
+                evidence[word, _ANCHOR] |= entries[entry, POSTCODE_IN]
+                evidence[word, _TOWN_COUNTRIES] |= entries[entry, TOWN_IN]
         for one in range(count):
             for other in range(one + 1, count):
                 distance = matches[other, 0] - matches[one, 1]

@@ -2,41 +2,34 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 from model_store.text.words import is_mark
 
 _LONGEST_NUMBER = 11
 _LONGEST_WORD = 6
 
-
-class _Look(IntEnum):
-    MARK = 0
-    LOWER = 1
-    UPPER = 2
-    TITLE = 3
-    OTHER_LETTERS = 4
-    NUMBER = 5
-    ZERO_LED_NUMBER = 6
-
-
-SHAPE_COUNT = len(_Look) * _LONGEST_NUMBER
-FIRST_LETTER_SHAPE = _Look.LOWER * _LONGEST_NUMBER
-FIRST_NUMBER_SHAPE = _Look.NUMBER * _LONGEST_NUMBER
+# A word's look. Each has a run of shape ids, one for each length.
+_LOOKS = range(0, 7 * _LONGEST_NUMBER, _LONGEST_NUMBER)
+_MARK, _LOWER, _UPPER, _TITLE, _OTHER_LETTERS, _NUMBER, _ZERO_LED_NUMBER = _LOOKS
+SHAPE_COUNT = _LOOKS.stop
+FIRST_LETTER_SHAPE = _LOWER
+FIRST_NUMBER_SHAPE = _NUMBER
 
 
 def word_shape(word: str) -> int:
     """An id for the word's case or kind, and its length. Marks come first and numbers last."""
     if word.isdecimal():
-        look = _Look.NUMBER if int(word[0]) else _Look.ZERO_LED_NUMBER
-        return look * _LONGEST_NUMBER + min(len(word), _LONGEST_NUMBER) - 1
-    if is_mark(word):
-        look = _Look.MARK
+        look, longest = _NUMBER if int(word[0]) else _ZERO_LED_NUMBER, _LONGEST_NUMBER
+    elif is_mark(word):
+        look, longest = _MARK, _LONGEST_WORD
     elif word.islower():
-        look = _Look.LOWER
+        look, longest = _LOWER, _LONGEST_WORD
     elif word.isupper():
-        look = _Look.UPPER
+        look, longest = _UPPER, _LONGEST_WORD
     else:
-        look = _Look.TITLE if word[0].isupper() else _Look.OTHER_LETTERS
-    return look * _LONGEST_NUMBER + min(len(word), _LONGEST_WORD) - 1
+        look, longest = _TITLE if word[0].isupper() else _OTHER_LETTERS, _LONGEST_WORD
+    return look + (len(word) if len(word) < longest else longest) - 1
 
 
 class Gap(IntEnum):
@@ -67,14 +60,21 @@ _GAP_RULES = (
     ("'’`´‘", Gap.APOSTROPHE, Gap.APOSTROPHE),
     (".", Gap.DOT, Gap.DOT),
 )
+# A gap's marks are those of its characters together: a bit for each rule, and these.
+_WHITE, _VISIBLE, _INVISIBLE = (1 << len(_GAP_RULES) + bit for bit in range(3))
 
 
-def gap_kind(gap: str) -> int:
-    if not gap:
-        return Gap.NONE
-    for characters, tight, spaced in _GAP_RULES:
-        if any(character in gap for character in characters):
-            return spaced if any(map(str.isspace, gap)) else tight
+def gap_marks(character: str) -> int:
+    marks = _WHITE if character.isspace() else _VISIBLE if character.isprintable() else _INVISIBLE
+    return marks + sum(1 << bit for bit, (characters, _, _) in enumerate(_GAP_RULES) if character in characters)
+
+
+def _gap_kind(marks: int) -> Gap:
+    for bit, (_, tight, spaced) in enumerate(_GAP_RULES):
+        if marks & 1 << bit:
+            return spaced if marks & _WHITE else tight
     # Control and zero-width characters cannot be seen, so they count as space.
-    visible = any(character.isprintable() and not character.isspace() for character in gap)
-    return Gap.OTHER if visible else Gap.SPACE
+    return Gap.OTHER if marks & _VISIBLE else Gap.SPACE if marks else Gap.NONE
+
+
+GAP_OF_MARKS = np.array([_gap_kind(marks) for marks in range(2 * _INVISIBLE)], np.uint8)

@@ -1,19 +1,26 @@
 """The words of many texts, laid end to end in flat arrays."""
 
+import sys
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from model_store.memo import Memo
-from model_store.shapes import Gap, gap_kind, word_shape
+from model_store.compiling import compiled
+from model_store.shapes import GAP_OF_MARKS, Gap, gap_marks, word_shape
 from model_store.text.folding import fold
-from model_store.text.words import split_with_gaps
+from model_store.text.memo import Memo
+from model_store.text.words import character_kind, word_edges
 
-_shapes = Memo(word_shape)
-_gap_kinds = Memo(gap_kind)
-_folded = Memo[str, bytes](lambda word: fold(word).encode())
+_SPACE = ord(" ")
+_SHAPE, _FOLDED = itemgetter(0), itemgetter(1)
+
+# By code point, filled in as characters are first met. Every character has gap marks, so none means "not met".
+_kinds, _marks = np.zeros((2, sys.maxunicode + 1), np.uint16)
+_forms = Memo[str, tuple[int, bytes]](lambda word: (word_shape(word), fold(word).encode()))
+_word_edges = compiled(word_edges)
 
 
 class WordBatch(NamedTuple):
@@ -29,25 +36,43 @@ class WordBatch(NamedTuple):
 
 def split_batch(texts: Sequence[str]) -> WordBatch:
     """Splits texts into words, with offsets in code points into each word's own text."""
-    parts: list[str] = []
-    bounds = [0]
-    for text in texts:
-        # Dropping the last gap leaves pairs of a gap and a word.
-        parts += split_with_gaps(text)[:-1]
-        bounds.append(len(parts) // 2)
-    words = parts[1::2]
-    bound_array = np.array(bounds)
+    codes = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass"), "<u4")
+    marks = _marks.take(codes)
+    if np.count_nonzero(marks) < len(marks):
+        for code in set(codes[marks == 0].tolist()):
+            _kinds[code], _marks[code] = character_kind(chr(code)), gap_marks(chr(code))
+        marks = _marks.take(codes)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    bounds, starts, ends, gaps, spelt = _lay_out(codes, _kinds.take(codes), marks, lengths)
+    forms = list(map(_forms.__getitem__, str(spelt, "utf-32-le").split()))
+    shapes = np.frombuffer(bytearray(map(_SHAPE, forms)), np.uint8)
+    return WordBatch(bounds, starts, ends, shapes, gaps[:-1], gaps[1:], list(map(_FOLDED, forms)))
 
-    offsets = np.fromiter(map(len, ["", *parts]), np.int64, len(parts) + 1).cumsum()
-    text_starts = offsets[2 * bound_array[:-1]].repeat(bound_array[1:] - bound_array[:-1])
-    gaps = np.frombuffer(bytearray([*map(_gap_kinds.__getitem__, parts[::2]), 0]), np.uint8)
-    gaps[bound_array] = Gap.BREAK
-    return WordBatch(
-        bounds=bound_array,
-        starts=offsets[1::2] - text_starts,
-        ends=offsets[2::2] - text_starts,
-        shapes=np.frombuffer(bytearray(map(_shapes.__getitem__, words)), np.uint8),
-        gaps_before=gaps[:-1],
-        gaps_after=gaps[1:],
-        folded=list(map(_folded.__getitem__, words)),
-    )
+
+@compiled
+def _lay_out(codes: NDArray, kinds: NDArray, marks: NDArray, lengths: NDArray) -> tuple:
+    """Takes the texts with spaces around each. Last in its answer are the words' code points, with spaces between."""
+    edges = _word_edges(kinds)
+    count = len(edges) // 2
+    bounds = np.empty(len(lengths) + 1, np.int64)
+    starts, ends = np.empty(count, np.int64), np.empty(count, np.int64)
+    gaps, spelt = np.empty(count + 1, np.uint8), np.empty(len(codes) + count, np.uint32)
+    bounds[0] = word = text_start = written = 0
+    for text, length in enumerate(lengths):
+        previous_end = text_start
+        while word < count and edges[2 * word] < text_start + length:
+            start, end = edges[2 * word], edges[2 * word + 1]
+            starts[word], ends[word] = start - text_start, end - text_start
+            seen = 0
+            for index in range(previous_end, start):
+                seen |= marks[index + 1]
+            gaps[word] = GAP_OF_MARKS[seen]
+            for index in range(start, end):
+                spelt[written + index - start] = codes[index + 1]
+            written += end - start + 1
+            spelt[written - 1] = _SPACE
+            previous_end, word = end, word + 1
+        bounds[text + 1], text_start = word, text_start + length + 1
+    for first_word in bounds:
+        gaps[first_word] = Gap.BREAK.value
+    return bounds, starts, ends, gaps, spelt[:written]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from model_store.text.memo import Memo
 from model_store.text.words import is_mark, split_words
 
 # Bundles and gazetteers store folded keys. Raise this whenever folding or word splitting changes.
@@ -18,12 +19,17 @@ _UNDECOMPOSED = str.maketrans(
 
 def fold(word: str) -> str:
     """One word in its plain form: "Straße" is "strasse", "Łódź" is "lodz" and "１２" is "12"."""
-    if word.isascii():
-        return word.lower()
+    return word.lower() if word.isascii() else _folded[word]
+
+
+def _fold_unicode(word: str) -> str:
     if word.isdecimal():
         return "".join(str(unicodedata.decimal(digit)) for digit in word)
     plain = _DROPPED.sub("", unicodedata.normalize("NFKD", word).casefold())
     return unicodedata.normalize("NFC", plain).translate(_UNDECOMPOSED)
+
+
+_folded = Memo(_fold_unicode)
 
 
 def fold_words(text: str) -> list[str]:

@@ -1,9 +1,12 @@
 """Finds what may be postcodes in raw text, by shape alone. A gazetteer says which of them exist."""
 
 import re
+from operator import itemgetter
+from string import ascii_uppercase, digits
 from typing import NamedTuple
 
 from model_store.text.folding import fold
+from model_store.text.memo import Memo
 
 
 class PostcodeMention(NamedTuple):
@@ -22,32 +25,37 @@ class PostcodeMention(NamedTuple):
         return self.countries is not None
 
 
-def _shape(pattern: str) -> re.Pattern[str]:
-    """Matches may overlap, and never cut a run of digits or letters."""
-    edge = r"(?!(?<=[0-9])[0-9]|(?<=[^\W\d_])[A-Z]|(?<=[A-Z])[^\W\d_])"
-    return re.compile(rf"(?=[0-9A-Z]){edge}(?=({pattern}){edge})")
-
+_Reading = tuple[int, int, int, slice, frozenset[str] | None]
+"""A mention within a stretch: its shape's rank, its start and end, where its key is, and its countries."""
 
 _GAP = "[ -]{0,2}"
 _OUTWARD = "[A-Z]{1,2}[0-9][A-Z0-9]?"
-_WHOLE_CODES = (
-    _shape("[0-9]{3,8}"),
-    _shape("[0-9]{2,5}(?:[ .-]| - )[0-9]{2,4}"),
-    _shape(rf"(?<![A-Z0-9]){_OUTWARD}(?![A-Z0-9])"),
+# Where a code's first part names an area of its own, it is a group, and the countries in which it does follow.
+_SHAPES = (
+    ("[0-9]{3,8}", ""),
+    ("[0-9]{2,5}(?:[ .-]| - )[0-9]{2,4}", ""),
+    (rf"(?<![A-Z0-9]){_OUTWARD}(?![A-Z0-9])", ""),
+    (f"({_OUTWARD}){_GAP}[0-9][A-Z]{{2}}", "GB GG IM JE"),
+    (f"([A-Z][0-9][A-Z]){_GAP}[0-9][A-Z][0-9]", "CA"),
+    (f"([A-Z][0-9][0-9W]){_GAP}[A-Z][A-Z0-9]{{3}}", "IE"),
+    (f"([0-9]{{4}}){_GAP}[A-Z]{{2}}", "NL"),
+    (f"([0-9]{{5}}){_GAP}[0-9]{{4}}", "US AS GU MP PR VI"),
+    ("[A-Z]([0-9]{4})[A-Z]{3}", "AR"),
+    (f"([A-Z]{{3}}){_GAP}[0-9]{{4}}", "MT"),
 )
-# Codes whose first part, the inner group, names an area of its own.
-_TWO_PART_CODES = (
-    (_shape(f"({_OUTWARD}){_GAP}[0-9][A-Z]{{2}}"), frozenset({"GB", "GG", "IM", "JE"})),
-    (_shape(f"([A-Z][0-9][A-Z]){_GAP}[0-9][A-Z][0-9]"), frozenset({"CA"})),
-    (_shape(f"([A-Z][0-9][0-9W]){_GAP}[A-Z][A-Z0-9]{{3}}"), frozenset({"IE"})),
-    (_shape(f"([0-9]{{4}}){_GAP}[A-Z]{{2}}"), frozenset({"NL"})),
-    (_shape(f"([0-9]{{5}}){_GAP}[0-9]{{4}}"), frozenset({"US", "AS", "GU", "MP", "PR", "VI"})),
-    (_shape("[A-Z]([0-9]{4})[A-Z]{3}"), frozenset({"AR"})),
-    (_shape(f"([A-Z]{{3}}){_GAP}[0-9]{{4}}"), frozenset({"MT"})),
+_LETTER = r"[^\W\d_]"
+# Matches may overlap, and never cut a run of digits or letters.
+_EDGE = f"(?!(?<=[0-9])[0-9]|(?<={_LETTER})[A-Z]|(?<=[A-Z]){_LETTER})"
+_CODES = [(re.compile(f"{_EDGE}(?=({shape}){_EDGE})"), frozenset(countries.split())) for shape, countries in _SHAPES]
+
+# A number with all around it that a code could hold: other numbers, short words, and any word that touches its end.
+_STRETCH = re.compile(
+    f"(?:[A-Z](?<!{_LETTER}.)[A-Z]{{0,2}}+{_GAP}+[0-9]|[0-9])"
+    f"(?:[ .-]{{0,3}}(?:[0-9]+|[A-Z]{{1,4}}(?!{_LETTER})))*(?:[A-Z]{_LETTER}*)?"
 )
-_DIGIT = re.compile(r"\d")
+# A stretch's outline keeps only what the shapes tell apart: "NW1 6XE" is "AW0 0AA". Few outlines are common.
+_OUTLINE = str.maketrans(dict.fromkeys(digits, "0") | dict.fromkeys(ascii_uppercase, "A") | {"W": "W"})
 _TO_PLAIN = re.compile(r"[^\S ]|[^\D0-9]|[Ａ-Ｚａ-ｚ‐-―−－ーｰ]")
-_LOWER_CASE = re.compile("[a-z]+")
 # Not part of the code: a country's prefix ("L-4987", "LV-1050") and what follows a French one ("75008 CEDEX 08").
 _DECORATION = re.compile("^[A-Z]{1,2}(?:-|(?= ?[0-9]{4})|(?<=AD))(?= ?[0-9]{3})|(?<=[0-9]{5}) [A-Z].*")
 _NOT_KEY = re.compile("[^A-Z0-9]")
@@ -62,25 +70,36 @@ def postcode_key(code: str) -> str:
 
 def find_postcodes(text: str) -> list[PostcodeMention]:
     """Every reading of every stretch shaped like a postcode. Mentions may overlap."""
-    if not _DIGIT.search(text):
-        return []
-    plain = _plain(text)
-    mentions = [_whole(found) for shape in _WHOLE_CODES for found in shape.finditer(plain)]
-    for shape, countries in _TWO_PART_CODES:
-        for found in shape.finditer(plain):
-            mentions += [_whole(found), PostcodeMention(*found.span(1), found[2], countries)]
-    return mentions
+    found = []
+    for stretch in _STRETCH.finditer(_plain(text)):
+        written, offset = stretch[0], stretch.start()
+        for rank, start, end, key_part, countries in _readings[written.translate(_OUTLINE)]:
+            key = written[key_part]
+            mention = (offset + start, offset + end, key if key.isalnum() else _NOT_KEY.sub("", key), countries)
+            found.append((rank, mention))
+    found.sort(key=itemgetter(0))
+    return [PostcodeMention(*mention) for _, mention in found]
 
 
-def _whole(found: re.Match[str]) -> PostcodeMention:
-    return PostcodeMention(*found.span(1), _NOT_KEY.sub("", found[1]))
+def _read_outline(outline: str) -> list[_Reading]:
+    readings: list[_Reading] = []
+    for rank, (shape, countries) in enumerate(_CODES):
+        for code in shape.finditer(outline):
+            readings.append((rank, *code.span(1), slice(*code.span(1)), None))
+            if countries:
+                readings.append((rank, *code.span(1), slice(*code.span(2)), countries))
+    return readings
+
+
+_readings = Memo(_read_outline)
 
 
 def _plain(text: str) -> str:
     """The text with ASCII digits, capitals, spaces and hyphens, and every character in its place."""
-    if text.isascii() and text.isprintable():
-        return text.upper()
-    return _LOWER_CASE.sub(lambda run: run[0].upper(), _TO_PLAIN.sub(_plain_character, text))
+    if not (text.isascii() and text.isprintable()):
+        text = _TO_PLAIN.sub(_plain_character, text)
+    # Bytes change the case of ASCII letters alone, so "ß" stays one character.
+    return text.encode(errors="surrogatepass").upper().decode(errors="surrogatepass")
 
 
 def _plain_character(found: re.Match[str]) -> str:

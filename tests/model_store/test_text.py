@@ -1,11 +1,23 @@
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
 from model_store.labels import LABEL_IDS, TAGS
 from model_store.text.folding import fold, fold_words
+from model_store.text.postcodes import find_postcodes
 from model_store.text.words import split_with_gaps, split_words
 from model_store.word_batch import split_batch
+
+# The splitting of FOLDING_VERSION 1, which released bundles and gazetteers rely on.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
+SPACED = rf"[\p{{L}}--{UNSPACED}]"
+RELEASED_WORD = regex.compile(
+    rf"\d+|{SPACED}[{SPACED}\p{{M}}\u00ad\u200c\u200d]*|[{UNSPACED}&&[\p{{L}}\p{{Nl}}]][\p{{M}}ﾞﾟ]*"
+    r"""|[#&()@"°№〒½¼¾（）]|\.(?!\p{L})|(?<!\p{L})['’](?=\p{L})|(?<=\p{L})['’](?!\p{L})""",
+    regex.VERSION1,
+)
+TEXTS = st.text() | st.text("aB1 .,'’-#\n\x00\xadé\u0301東ｶﾞ٣½〇ก่\u200d")
 
 
 def test_label_ids_are_append_only():
@@ -46,9 +58,31 @@ def test_words_and_gaps_join_back_into_the_text(text):
     assert "".join(split_with_gaps(text)) == text
 
 
-@given(st.lists(st.text(), max_size=5))
+@given(TEXTS)
+def test_words_are_split_as_released(text):
+    assert split_words(text) == RELEASED_WORD.findall(text)
+
+
+@given(st.lists(TEXTS, max_size=5))
 def test_offsets_point_into_each_words_own_text(texts):
     batch = split_batch(texts)
     for text, first, last in zip(texts, batch.bounds, batch.bounds[1:], strict=False):
         offsets = zip(batch.starts[first:last], batch.ends[first:last], strict=True)
         assert [text[start:end] for start, end in offsets] == split_words(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("221b Baker St, London nw1 6xe", {"221": {"221"}, "nw1": {"NW1"}, "nw1 6xe": {"NW16XE", "NW1"}}),
+        ("Dublin D6W XY12", {"D6W": {"D6W"}, "XY12": {"XY12"}, "D6W XY12": {"D6WXY12", "D6W"}}),
+        ("Großstraße, 1012 ab Amsterdam", {"1012": {"1012"}, "1012 ab": {"1012AB", "1012"}}),
+        ("1012 Abé, A1road", {"1012": {"1012"}}),
+        ("〒１６０－００２３", {"１６０": {"160"}, "００２３": {"0023"}, "１６０－００２３": {"1600023"}}),
+    ],
+)
+def test_postcodes_are_found_by_their_shape(text, found):
+    keys = {}
+    for mention in find_postcodes(text):
+        keys.setdefault(text[mention.start : mention.end], set()).add(mention.key)
+    assert keys == found
