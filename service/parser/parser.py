@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -13,8 +15,10 @@ from onnxruntime import InferenceSession
 from model_store.bundle import SHIPPED_BUNDLE, Bundle, load_bundle
 from model_store.encoder import Encoded
 from model_store.labels import Field, Reading, Span
-from service.parser.crf import FORBIDDEN, Decoded, Decoder
+from model_store.word_batch import WordBatch
+from service.parser.crf import Decoded, Decoder
 from service.parser.session import Device, open_session, runs_on_cuda
+from service.parser.viterbi import FORBIDDEN
 
 # Words in one run of the model. Small runs stay in the processor's cache; a GPU wants large ones.
 _WORDS_PER_RUN = {"cpu": 512, "cuda": 16_384}
@@ -28,6 +32,28 @@ _LEAST_READING_ODDS = 0.003
 # The next-best readings of a longer text differ in a word or two of many, and say nothing new.
 _MOST_REREAD_CHARACTERS = 150
 
+# Makes a named tuple from a plain one, in half the time that calling its class takes.
+_named = tuple.__new__
+
+
+@dataclass(eq=False)
+class Scores:
+    """What the tagger made of a batch. Only a `Parser` reads it."""
+
+    words: WordBatch
+    emissions: NDArray[np.float32]
+    countries: NDArray[np.float32]
+    country_codes: tuple[str, ...]
+
+    @cached_property
+    def likely_countries(self) -> list[dict[str, float]]:
+        likely: list[dict[str, float]] = [{} for _ in range(len(self.countries))]
+        [cells] = (self.countries.ravel() >= _LEAST_COUNTRY_PROBABILITY).nonzero()
+        for cell, probability in zip(cells.tolist(), self.countries.take(cells).tolist(), strict=True):
+            text, country = divmod(cell, len(self.country_codes))
+            likely[text][self.country_codes[country]] = probability
+        return likely
+
 
 class Parse(NamedTuple):
     text: str
@@ -35,8 +61,9 @@ class Parse(NamedTuple):
     country_code: str | None
     """The likeliest country, or None for a text with no address part."""
     confidence: float
-    country_probabilities: NDArray[np.float32]
-    """In the order of `Parser.countries`."""
+    scores: Scores
+    place: int
+    """The text's index in the batch that `scores` are of."""
 
 
 class Parser:
@@ -50,6 +77,8 @@ class Parser:
         self._session = session
         self._decoder = Decoder(bundle.transitions, bundle.labels)
         self._tags = [label[2:] for label in bundle.labels]
+        # Row `i` holds the emissions that allow only the label `i`.
+        self._only = (FORBIDDEN * (1 - np.eye(len(self._tags)))).astype(np.float32)
 
     @classmethod
     def load(cls, folder: Path | None = None, device: Device = "auto") -> Self:
@@ -67,43 +96,49 @@ class Parser:
     ) -> list[Parse]:
         """`fields` has those of the texts that have any, by the text's index."""
         encoded = self._encoder.encode(texts, country_hints)
-        emissions, countries = self._run_model(encoded)
+        words, emissions, countries = encoded.words, *self._run_model(encoded)
         for index, own_fields in (fields or {}).items():
-            words = slice(*encoded.words.bounds[index : index + 2])
-            self._confine(emissions[words], encoded.words.starts[words], own_fields)
-        decoded = self._decoder.decode(emissions, encoded.words.bounds)
-        confidences = decoded.confidences.round(_CONFIDENCE_DIGITS).tolist()
-        likeliest = self._likeliest_countries(countries, country_hints or ())
+            own = slice(*words.bounds[index : index + 2])
+            self._confine(emissions[own], words.starts[own], own_fields)
+        decoded = self._decoder.decode(emissions, words.bounds, words.starts, words.ends)
+        scores = Scores(words, emissions, countries, self.countries)
         return [
-            Parse(texts[i], spans, self.countries[likeliest[i]] if spans else None, confidences[i], countries[i])
-            for i, spans in enumerate(self._spans(texts, decoded, encoded.words.starts, encoded.words.ends))
+            _named(Parse, (text, spans, self.countries[country] if spans else None, confidence, scores, place))
+            for place, text, spans, country, confidence in zip(
+                range(len(texts)),
+                texts,
+                self._spans(texts, decoded),
+                self._likeliest_countries(countries, country_hints or ()),
+                decoded.confidences.round(_CONFIDENCE_DIGITS).tolist(),
+                strict=True,
+            )
         ]
 
-    def other_readings(self, parse: Parse, country_hint: str | None = None) -> list[Reading]:
-        """The next-best ways to tag a parsed text, as far as they are plausible."""
+    def other_readings(self, parse: Parse, _country_hint: str | None = None) -> list[Reading]:
+        """The next-best ways to tag a parsed text, as far as they are plausible. Its own hint still holds."""
         if parse.confidence > 1 - _LEAST_READING_ODDS or len(parse.text) > _MOST_REREAD_CHARACTERS:
             return []
-        encoded = self._encoder.encode([parse.text], [country_hint])
-        paths, scores = self._decoder.best_paths(self._run_model(encoded)[0], 1 + _OTHER_READINGS)
-        log_odds = [odds for odds in (scores[1:] - scores[0]).tolist() if odds >= math.log(_LEAST_READING_ODDS)]
-        count = len(log_odds)
+        words = parse.scores.words
+        first, end = words.bounds[parse.place : parse.place + 2].tolist()
+        paths, scores = self._decoder.best_paths(parse.scores.emissions[first:end], 1 + _OTHER_READINGS)
+        top, *others = scores.tolist()
+        log_odds = [score - top for score in others if score - top >= math.log(_LEAST_READING_ODDS)]
+        if not (count := len(log_odds)):
+            return []
         # Emissions that allow only one path make the decoder cut that path into spans.
-        is_on_path = paths[1 : 1 + count].reshape(-1, 1) == np.arange(len(self._tags))
-        forced = np.where(is_on_path, 0, FORBIDDEN).astype(np.float32)
-        decoded = self._decoder.decode(forced, np.arange(count + 1) * paths.shape[1])
-        starts, ends = np.tile(encoded.words.starts, count), np.tile(encoded.words.ends, count)
-        return list(map(Reading, self._spans([parse.text] * count, decoded, starts, ends), log_odds))
+        forced = self._only.take(paths[1 : 1 + count].ravel(), axis=0)
+        starts, ends = (np.concatenate([offsets[first:end]] * count) for offsets in (words.starts, words.ends))
+        decoded = self._decoder.decode(forced, np.arange(0, len(forced) + 1, end - first), starts, ends)
+        return list(map(Reading, self._spans([parse.text] * count, decoded), log_odds))
 
     def likely_countries(self, parse: Parse) -> dict[str, float]:
         """The countries that the tagger finds plausible, with their probabilities."""
-        probabilities = parse.country_probabilities
-        likely = (probabilities >= _LEAST_COUNTRY_PROBABILITY).nonzero()[0].tolist()
-        return {self.countries[index]: float(probabilities[index]) for index in likely}
+        return parse.scores.likely_countries[parse.place]
 
     def _likeliest_countries(self, probabilities: NDArray[np.float32], hints: Sequence[str | None]) -> list[int]:
         likeliest = probabilities.argmax(axis=1).tolist()
         for index, hint in enumerate(hints):
-            if (hinted := self._country_ids.get(hint)) is not None:
+            if hint and (hinted := self._country_ids.get(hint)) is not None:
                 own = probabilities[index]
                 likeliest[index] = hinted if own[hinted] * _HINT_ODDS >= own[likeliest[index]] else likeliest[index]
         return likeliest
@@ -117,23 +152,13 @@ class Parser:
             if len(tags) == 1:
                 own[1:, 1::2] = FORBIDDEN
 
-    def _spans(self, texts: Sequence[str], decoded: Decoded, starts: NDArray, ends: NDArray) -> list[list[Span]]:
-        found = list(
-            zip(
-                decoded.labels[decoded.first_words].tolist(),
-                starts[decoded.first_words].tolist(),
-                ends[decoded.last_words].tolist(),
-                decoded.span_confidences.round(_CONFIDENCE_DIGITS).tolist(),
-                strict=True,
-            )
-        )
-        return [
-            [
-                Span(self._tags[label], text[start:end], start, end, sure)
-                for label, start, end, sure in found[first:last]
-            ]
-            for text, (first, last) in zip(texts, pairwise(decoded.span_bounds.tolist()), strict=True)
+    def _spans(self, texts: Sequence[str], decoded: Decoded) -> list[list[Span]]:
+        tags, confidences = self._tags, decoded.span_confidences.round(_CONFIDENCE_DIGITS).tolist()
+        spans = [
+            _named(Span, (tags[label], texts[place][start:end], start, end, confidence))
+            for place, label, start, end, confidence in zip(*decoded.spans.tolist(), confidences, strict=True)
         ]
+        return [spans[first:end] for first, end in pairwise(decoded.span_bounds.tolist())]
 
     def _run_model(self, encoded: Encoded) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         emissions = np.empty((len(encoded.pieces), len(self._tags)), np.float32)

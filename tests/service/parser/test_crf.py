@@ -32,22 +32,22 @@ def spans_of(path):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_decoding_agrees_with_brute_force(seed):
+@pytest.mark.parametrize("spread", [2, 10], ids=["every label is plausible", "most labels are skipped"])
+def test_decoding_agrees_with_brute_force(seed, spread):
     random = np.random.default_rng(seed)
     transitions = random.normal(size=(EDGE + 1, EDGE + 1)).astype(np.float32)
     bounds = np.cumsum([0, *random.integers(0, 6, size=4)])
-    emissions = random.normal(scale=2, size=(bounds[-1], EDGE)).astype(np.float32)
+    emissions = random.normal(scale=spread, size=(bounds[-1], EDGE)).astype(np.float32)
 
-    decoded = Decoder(transitions, FEW_LABELS).decode(emissions, bounds)
+    decoded = Decoder(transitions, FEW_LABELS).decode(emissions, bounds, *[np.arange(bounds[-1])] * 2)
 
     for text, (start, end) in enumerate(itertools.pairwise(bounds)):
         paths = path_probabilities(emissions[start:end], transitions)
         best = max(paths, key=paths.get)
-        assert tuple(decoded.labels[start:end]) == best
         assert decoded.confidences[text] == pytest.approx(paths[best], rel=1e-4)
         own = slice(decoded.span_bounds[text], decoded.span_bounds[text + 1])
-        edges = zip(decoded.first_words[own] - start, decoded.last_words[own] - start, strict=True)
-        assert list(edges) == [span[1:] for span in spans_of(best)]
+        spans = [(FEW_LABELS[label][2:], a - start, b - start) for _, label, a, b in decoded.spans[:, own].T]
+        assert spans == spans_of(best)
         expected = [sum(p for path, p in paths.items() if span in spans_of(path)) for span in spans_of(best)]
         assert decoded.span_confidences[own] == pytest.approx(expected, rel=1e-4)
 
@@ -69,7 +69,8 @@ def test_an_inside_label_never_opens_a_span_however_strong_its_emission():
     emissions = np.zeros((2, EDGE), np.float32)
     emissions[:, FEW_LABELS.index("I-region")] = 60
 
-    decoded = Decoder(np.zeros((EDGE + 1, EDGE + 1), np.float32), FEW_LABELS).decode(emissions, np.array([0, 2]))
+    decoder = Decoder(np.zeros((EDGE + 1, EDGE + 1), np.float32), FEW_LABELS)
+    decoded = decoder.decode(emissions, np.array([0, 2]), np.array([0, 4]), np.array([3, 8]))
 
-    assert [FEW_LABELS[label] for label in decoded.labels] == ["B-region", "I-region"]
+    assert decoded.spans.T.tolist() == [[0, FEW_LABELS.index("B-region"), 0, 8]]
     assert decoded.confidences[0] == pytest.approx(1)

@@ -90,3 +90,13 @@ def test_spans_slice_the_text_and_never_overlap(parser, texts):
         assert all(text[span.start : span.end] == span.text != "" for span in parse.spans)
         assert all(first.end <= second.start for first, second in pairwise(parse.spans))
         assert all(0 <= parse.confidence <= span.confidence + 1e-4 <= 1.001 for span in parse.spans)
+
+
+def test_other_readings_and_countries_are_the_same_alone_and_in_a_batch(parser):
+    def doubts(parse):
+        return parser.other_readings(parse), parser.likely_countries(parse)
+
+    texts = ["", *varied_addresses(100)]
+    together = list(map(doubts, parser.parse(texts)))
+    assert together == [doubts(parser.parse([text])[0]) for text in texts]
+    assert any(readings for readings, _ in together)
