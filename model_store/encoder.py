@@ -1,9 +1,8 @@
 """The one path from text to the tagger's inputs, for training and for serving."""
 
 import struct
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +11,17 @@ from sentencepiece import SentencePieceProcessor
 
 from model_store.compiling import compiled
 from model_store.lexicon import EVIDENCE_BITS, Lexicon
-from model_store.shapes import SHAPE_COUNT, Gap
+from model_store.shapes import SHAPE_COUNT, Gap, word_shape
+from model_store.text.folding import fold
 from model_store.text.memo import BatchMemo
 from model_store.word_batch import WordBatch, split_batch
 
 PIECES_PER_WORD = 4
 NO_PIECE = 0
-_PIECES = struct.Struct(f"={PIECES_PER_WORD}i")
+# What a word is wherever it stands: its pieces, its shape and the size of its folded form.
+_FACTS = struct.Struct(f"={PIECES_PER_WORD + 2}i")
+_SHAPE, _SIZE = PIECES_PER_WORD, PIECES_PER_WORD + 1
+_FIRST, _SECOND = itemgetter(0), itemgetter(1)
 # For a list, SentencePiece starts a thread, which costs as much as this many calls.
 _FEW_WORDS = 40
 
@@ -51,15 +54,9 @@ class Encoded(NamedTuple):
 
     def groups(self, max_words: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
         """Texts of equal length, with their matrix of rows. Nothing is padded, so no text can affect another."""
-        windows: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for text, (first, end) in enumerate(pairwise(self.words.bounds.tolist())):
-            for start in range(first, end, _LONGEST_WINDOW):
-                windows[min(_LONGEST_WINDOW, end - start)].append((text, start))
-        for length in sorted(windows):
-            step = max(1, max_words // length)
-            for offset in range(0, len(windows[length]), step):
-                texts, starts = np.array(windows[length][offset : offset + step]).T
-                yield texts, starts[:, None] + np.arange(length)
+        texts, rows, groups = _sorted_windows(self.words.bounds, max_words)
+        for length, first, end, first_row in groups:
+            yield texts[first:end], rows[first_row : first_row + (end - first) * length].reshape(-1, length)
 
 
 class Encoder:
@@ -69,38 +66,73 @@ class Encoder:
         self.countries = tuple(countries)
         self.trait_count = int(_TRAIT_OFFSETS[-1]) + len(countries) + 1
         self._hint_ids: dict[str | None, int] = {code: index for index, code in enumerate(countries, start=1)}
-        self._pieces = BatchMemo(self._word_pieces)
+        self._words = BatchMemo(self._read_words)
 
     def encode(self, texts: Sequence[str], country_hints: Sequence[str | None] | None = None) -> Encoded:
         words = split_batch(texts)
         hints = np.zeros(len(texts), np.int32)
         if country_hints and any(country_hints):
             hints[:] = [self._hint_ids.get(hint, 0) for hint in country_hints]
-        traits = _traits(words.bounds, words.shapes, words.gaps_before, words.gaps_after, hints)
-        pieces = np.frombuffer(b"".join(self._pieces.look_up(words.folded)), np.int32)
-        return Encoded(words, pieces.reshape(-1, PIECES_PER_WORD), traits, self.lexicon.evidence(words))
+        known = self._words.look_up(words.words)
+        facts = np.frombuffer(b"".join(map(_FIRST, known)), np.int32)
+        pieces, traits, ends, shapes = _spread(facts, words.bounds, words.gaps, hints)
+        letters = np.frombuffer(b"".join(map(_SECOND, known)), np.uint8), ends, shapes
+        return Encoded(words, pieces, traits, self.lexicon.evidence(words, letters))
 
-    def _word_pieces(self, folded: list[bytes]) -> list[bytes]:
-        """Each word's first two and last two pieces: its stem and its ending ("…strasse") say the most."""
-        encode = self.tokenizer.encode
-        return [
-            _PIECES.pack(ids[0], ids[1], ids[-2], ids[-1])
-            if len(ids) > 1
-            else _PIECES.pack(only := ids[0] if ids else NO_PIECE, NO_PIECE, NO_PIECE, only)
-            for ids in (encode(folded, num_threads=1) if len(folded) > _FEW_WORDS else map(encode, folded))
-        ]
+    def _read_words(self, words: list[str]) -> list[tuple[bytes, bytes]]:
+        """Each word's facts and folded form. Of its pieces the first two and last two ("…strasse") say the most."""
+        folded, encode = list(map(str.encode, map(fold, words))), self.tokenizer.encode
+        pieces = encode(folded, num_threads=1) if len(words) > _FEW_WORDS else map(encode, folded)
+        read = []
+        for ids, shape, letters in zip(pieces, map(word_shape, words), folded, strict=True):
+            if len(ids) < 2:
+                only = ids[0] if ids else NO_PIECE
+                ids = only, NO_PIECE, NO_PIECE, only
+            read.append((_FACTS.pack(ids[0], ids[1], ids[-2], ids[-1], shape, len(letters)), letters))
+        return read
 
 
 @compiled
-def _traits(bounds: NDArray, shapes: NDArray, gaps_before: NDArray, gaps_after: NDArray, hints: NDArray) -> NDArray:
-    traits = np.empty((len(shapes), TRAITS_PER_WORD), np.int32)
+def _spread(facts: NDArray, bounds: NDArray, gaps: NDArray, hints: NDArray) -> tuple:
+    """The words' pieces and traits, and for the lexicon where their folded forms end and their shapes."""
+    count = bounds[-1]
+    table = facts.reshape(count, _SIZE + 1)
+    pieces, traits = np.empty((count, PIECES_PER_WORD), np.int32), np.empty((count, TRAITS_PER_WORD), np.int32)
+    ends, shapes = np.zeros(count + 1, np.int64), np.empty(count, np.uint8)
     for text, hint in enumerate(hints):
         first, last = bounds[text], bounds[text + 1] - 1
         for word in range(first, last + 1):
-            traits[word, 0], traits[word, 1], traits[word, 2] = shapes[word], gaps_before[word], gaps_after[word]
+            ends[word + 1], shapes[word] = ends[word] + table[word, _SIZE], table[word, _SHAPE]
+            for piece in range(PIECES_PER_WORD):
+                pieces[word, piece] = table[word, piece]
+            traits[word, 0], traits[word, 1], traits[word, 2] = shapes[word], gaps[word], gaps[word + 1]
             traits[word, 3] = min(word - first, _FARTHEST_POSITION)
             traits[word, 4] = min(last - word, _FARTHEST_POSITION)
             traits[word, 5] = hint
             for trait in range(TRAITS_PER_WORD):
                 traits[word, trait] += _TRAIT_OFFSETS[trait]
-    return traits
+    return pieces, traits, ends, shapes
+
+
+@compiled
+def _sorted_windows(bounds: NDArray, max_words: int) -> tuple:
+    """The windows' texts and rows, shortest first, and each group's length, first window, end and first row."""
+    windows = [
+        (min(_LONGEST_WINDOW, bounds[text + 1] - start), text, start)
+        for text in range(len(bounds) - 1)
+        for start in range(bounds[text], bounds[text + 1], _LONGEST_WINDOW)
+    ]
+    texts, rows = np.empty(len(windows), np.int64), np.empty(bounds[-1], np.int64)
+    groups, count, row = [], 0, 0
+    for wanted in range(1, _LONGEST_WINDOW + 1):
+        first = count
+        for length, text, start in windows:
+            if length == wanted:
+                texts[count] = text
+                for word in range(length):
+                    rows[row + word] = start + word
+                count, row = count + 1, row + length
+        step = max(1, max_words // wanted)
+        for window in range(first, count, step):
+            groups.append((wanted, window, min(window + step, count), row - (count - window) * wanted))
+    return texts, rows, groups

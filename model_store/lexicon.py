@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model_store.compiling import compiled, inner
-from model_store.shapes import FIRST_LETTER_SHAPE, FIRST_NUMBER_SHAPE, Gap
+from model_store.shapes import FIRST_LETTER_SHAPE, FIRST_NUMBER_SHAPE, Gap, word_shape
+from model_store.text.folding import fold
 from model_store.word_batch import WordBatch, split_batch
 
 
@@ -52,6 +53,7 @@ _FNV_PRIME = np.uint64(0x100000001B3)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Letters = tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.uint8]]
+"""The folded words end to end in UTF-8; 0 and the offset at which each ends; and their shapes."""
 Table = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint16], NDArray[np.uint64]]
 
 
@@ -65,9 +67,9 @@ class Lexicon:
         buckets = np.append(keys.searchsorted(bucket_floors), len(keys)).astype(np.uint32)
         self._table: Table = (buckets, keys, entry_ids, entries)
 
-    def evidence(self, words: WordBatch) -> NDArray[np.uint8]:
+    def evidence(self, words: WordBatch, letters: Letters) -> NDArray[np.uint8]:
         """Each word's evidence bits, packed little-endian."""
-        return _gather_evidence(self._table, _letters(words), words.bounds, words.gaps_before).view(np.uint8)
+        return _gather_evidence(self._table, letters, words.bounds, words.gaps).view(np.uint8)
 
     def save(self, path: Path) -> None:
         _, keys, entry_ids, entries = self._table
@@ -83,8 +85,10 @@ class Lexicon:
 
 
 def phrase_keys(phrases: Sequence[str]) -> NDArray[np.uint32]:
-    words = split_batch(phrases)
-    return _whole_text_keys(_letters(words), words.bounds)
+    batch = split_batch(phrases)
+    folded = [fold(word).encode() for word in batch.words]
+    ends, shapes = np.cumsum([0, *map(len, folded)]), np.fromiter(map(word_shape, batch.words), np.uint8)
+    return _whole_text_keys((np.frombuffer(b"".join(folded), np.uint8), ends, shapes), batch.bounds)
 
 
 @compiled
@@ -95,11 +99,6 @@ def pair_key(town_key: Any, postcode_key: Any) -> Any:
 
 def _byte_planes(values: NDArray[np.unsignedinteger]) -> NDArray[np.uint8]:
     return values.view(np.uint8).reshape(len(values), -1).T.copy()
-
-
-def _letters(words: WordBatch) -> Letters:
-    ends = np.fromiter(map(len, [b"", *words.folded]), np.int64, len(words.folded) + 1).cumsum()
-    return np.frombuffer(b"".join(words.folded), np.uint8), ends, words.shapes
 
 
 @inner

@@ -2,24 +2,19 @@
 
 import sys
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model_store.compiling import compiled
-from model_store.shapes import GAP_OF_MARKS, Gap, gap_marks, word_shape
-from model_store.text.folding import fold
-from model_store.text.memo import Memo
+from model_store.shapes import GAP_OF_MARKS, Gap, gap_marks
 from model_store.text.words import character_kind, word_edges
 
 _SPACE = ord(" ")
-_SHAPE, _FOLDED = itemgetter(0), itemgetter(1)
 
 # By code point, filled in as characters are first met. Every character has gap marks, so none means "not met".
 _kinds, _marks = np.zeros((2, sys.maxunicode + 1), np.uint16)
-_forms = Memo[str, tuple[int, bytes]](lambda word: (word_shape(word), fold(word).encode()))
 _word_edges = compiled(word_edges)
 
 
@@ -28,10 +23,9 @@ class WordBatch(NamedTuple):
     """Text `i` has the words from `bounds[i]` up to `bounds[i + 1]`. The other fields have an item per word."""
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
-    shapes: NDArray[np.uint8]
-    gaps_before: NDArray[np.uint8]
-    gaps_after: NDArray[np.uint8]
-    folded: list[bytes]
+    gaps: NDArray[np.uint8]
+    """The kind of gap before each word, and one more after the last."""
+    words: list[str]
 
 
 def split_batch(texts: Sequence[str]) -> WordBatch:
@@ -43,10 +37,8 @@ def split_batch(texts: Sequence[str]) -> WordBatch:
             _kinds[code], _marks[code] = character_kind(chr(code)), gap_marks(chr(code))
         marks = _marks.take(codes)
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    bounds, starts, ends, gaps, spelt = _lay_out(codes, _kinds.take(codes), marks, lengths)
-    forms = list(map(_forms.__getitem__, str(spelt, "utf-32-le").split()))
-    shapes = np.frombuffer(bytearray(map(_SHAPE, forms)), np.uint8)
-    return WordBatch(bounds, starts, ends, shapes, gaps[:-1], gaps[1:], list(map(_FOLDED, forms)))
+    *layout, spelt = _lay_out(codes, _kinds.take(codes), marks, lengths)
+    return WordBatch._make([*layout, str(spelt, "utf-32-le").split()])
 
 
 @compiled

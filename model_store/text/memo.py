@@ -1,19 +1,25 @@
 """Bounded caches for functions of one short string."""
 
 from collections.abc import Callable, Iterable, Sequence, Sized
-from typing import Any, TypeVar
+from itertools import filterfalse
+from typing import Generic, TypeVar
 
 Key = TypeVar("Key", bound=Sized)
 Value = TypeVar("Value")
 
 MAX_ENTRIES = 60_000
 MAX_KEY_LENGTH = 40
+_MAX_CHARACTERS = 1_000_000
 
 
-class _Bounded(dict[Key, Value]):
-    """Unlike `lru_cache`, it skips long keys, so its memory is bounded in bytes."""
+class Memo(dict[Key, Value]):
+    """`memo[key]` is `compute(key)`. Unlike `lru_cache`, it skips long keys, so its memory is bounded in bytes."""
 
-    def _keep(self, key: Key, value: Value) -> Value:
+    def __init__(self, compute: Callable[[Key], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: Key) -> Value:
+        value = self._compute(key)
         if len(key) <= MAX_KEY_LENGTH:
             if len(self) >= MAX_ENTRIES:
                 self.clear()
@@ -21,25 +27,20 @@ class _Bounded(dict[Key, Value]):
         return value
 
 
-class Memo(_Bounded[Key, Value]):
-    """`memo[key]` is `compute(key)`."""
+class BatchMemo(Generic[Value]):
+    """For a function that is much cheaper for many words at once than for each alone."""
 
-    def __init__(self, compute: Callable[[Key], Value]) -> None:
+    def __init__(self, compute: Callable[[list[str]], Iterable[Value]]) -> None:
         self._compute = compute
+        self._known: dict[str, Value] = {}
+        self._characters = 0
 
-    def __missing__(self, key: Key) -> Value:
-        return self._keep(key, self._compute(key))
-
-
-class BatchMemo(_Bounded[Key, Value]):
-    """For a function that is much cheaper for many keys at once than for each alone."""
-
-    def __init__(self, compute: Callable[[list[Key]], Iterable[Value]]) -> None:
-        self._compute = compute
-
-    def look_up(self, keys: Sequence[Key]) -> list[Value]:
-        # Another thread may clear the memo at any time, so the batch has its own copy.
-        own: dict[Key, Any] = dict(zip(keys, map(self.get, keys), strict=True))
-        if new := [key for key, value in own.items() if value is None]:
-            own.update(zip(new, map(self._keep, new, self._compute(new)), strict=True))
-        return list(map(own.__getitem__, keys))
+    def look_up(self, words: Sequence[str]) -> list[Value]:
+        known = self._known
+        if new := list(set(filterfalse(known.__contains__, words))):
+            known.update(zip(new, self._compute(new), strict=True))
+            self._characters += sum(map(len, new))
+            # Replaced and not cleared, since this call and other threads still read it.
+            if len(known) > MAX_ENTRIES or self._characters > _MAX_CHARACTERS:
+                self._known, self._characters = {}, 0
+        return list(map(known.__getitem__, words))

@@ -1,7 +1,7 @@
 """Splits text into words: the units that the tagger labels and that a span never cuts."""
 
-from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import regex
 
@@ -36,7 +36,7 @@ def character_kind(character: str) -> int:
 _kinds = Memo(character_kind)
 
 
-def word_edges(kinds: Sequence[int]) -> list[int]:
+def word_edges(kinds: Any) -> list[int]:
     """Start, end, start, end… of the words in a text with a space at each end, from its characters' kinds.
 
     This is the plain Python that numba can compile, as it does for batches.
