@@ -18,7 +18,7 @@ WAYPOST = Path(sysconfig.get_path("scripts")) / "waypost"
 _SETTINGS = {"WAYPOST_HOST": "127.0.0.1", "WAYPOST_WORKERS": "1", "WAYPOST_DRAIN_SECONDS": "0"}
 _PORTS = range(8100, 8200)
 # Long enough for a first start, which unpacks the gazetteer, on a busy machine.
-_PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 300
 
 
 class Server(NamedTuple):
@@ -34,14 +34,14 @@ class Server(NamedTuple):
 
     def send_raw(self, request):
         """Sends what a well-behaved client would not, and returns the whole reply."""
-        with socket.create_connection(("127.0.0.1", self.port), timeout=_PATIENCE_SECONDS) as connection:
+        with socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE_SECONDS) as connection:
             connection.sendall(request.encode())
             return connection.makefile("rb").read().decode()
 
     def stop(self):
         """Returns all that the server wrote, once it has ended."""
         self.process.terminate()
-        self.process.wait(_PATIENCE_SECONDS)
+        self.process.wait(PATIENCE_SECONDS)
         return self.log_file.read_text(encoding="utf-8")
 
 
@@ -61,7 +61,7 @@ def run_waypost(*arguments, **environment):
         env=os.environ | environment,
         capture_output=True,
         encoding="utf-8",
-        timeout=_PATIENCE_SECONDS,
+        timeout=PATIENCE_SECONDS,
     )
 
 
@@ -70,13 +70,13 @@ def running_server(*flags, command=(WAYPOST,), **environment):
     """`waypost serve` on loopback, once it is ready."""
     port = int(environment.get("WAYPOST_PORT") or free_port())
     environment = os.environ | _SETTINGS | {"WAYPOST_PORT": str(port)} | environment
-    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=_PATIENCE_SECONDS, trust_env=False)
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE_SECONDS, trust_env=False)
     with client, tempfile.NamedTemporaryFile() as log:
         start = time.monotonic()
         with subprocess.Popen([*command, "serve", *flags], env=environment, stdout=log, stderr=log) as process:
             try:
                 while not _is_ready(client):
-                    if process.poll() is not None or time.monotonic() - start > _PATIENCE_SECONDS:
+                    if process.poll() is not None or time.monotonic() - start > PATIENCE_SECONDS:
                         raise RuntimeError(f"The server did not start:\n{Path(log.name).read_text()}")
                     time.sleep(0.02)
                 yield Server(client, port, process, Path(log.name), time.monotonic() - start)

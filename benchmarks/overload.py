@@ -1,0 +1,98 @@
+"""Offers one worker several times what it can answer, and watches its answers, its probe and its memory."""
+
+import asyncio
+import gc
+import time
+from collections import Counter
+from collections.abc import Sequence
+from http import HTTPStatus
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+import uvloop
+
+from benchmarks import usage
+from benchmarks.load import Load, Reply, raw_request, requests_for
+from benchmarks.rows import invented_rows, read_rows
+from tests.server import Server, running_server
+
+_SEED = 0
+_INVENTED_ROWS = 10_000
+_PEAK_SECONDS = 5
+# The peak is the best of these numbers of clients. None of them fills a queue.
+_PEAK_CLIENTS = {"single": (16, 128), "batch": (2, 8)}
+_PROBES_PER_SECOND = 10
+
+_LEAST_SHARE_OF_PEAK = 0.8
+_MOST_PROBE_SECONDS = 0.1
+_MOST_REFUSAL_SECONDS = 0.5
+_MOST_GROWTH = 1.25
+
+
+def main(
+    path: Literal["/geocode", "/parse", "/geocode/batch", "/parse/batch"] = "/geocode",
+    factor: Annotated[float, typer.Option(min=1, help="How many times the peak to offer.")] = 5,
+    seconds: Annotated[int, typer.Option(min=1, max=600)] = 60,
+    keep_alive: Annotated[bool, typer.Option(help="Without it, each request has a connection of its own.")] = True,
+    rows: Annotated[Path | None, typer.Option(exists=True, help="Addresses. Without it they are invented.")] = None,
+) -> None:
+    texts = read_rows(rows) if rows else invented_rows(_INVENTED_ROWS, _SEED)
+    requests = requests_for(path, texts, keep_alive)
+    # A collection over a million replies would be mistaken for a slow server.
+    gc.disable()
+    with running_server() as server:
+        levels = _PEAK_CLIENTS["batch" if path.endswith("/batch") else "single"]
+        peak = max(uvloop.run(_rate(server, requests, clients)) for clients in levels)
+        before, cpu_before = usage.megabytes(server.pid, "Pss_Anon"), usage.cpu_seconds(server.pid)
+        replies, probes, most = uvloop.run(_flood(server, requests, factor * peak, seconds))
+        busy = (usage.cpu_seconds(server.pid) - cpu_before) / seconds
+
+    statuses = Counter(reply.status for reply in replies)
+    share = statuses[HTTPStatus.OK] / (max(r.sent_at + r.seconds for r in replies) - replies[0].sent_at) / peak
+    answered, refused = (_seconds(replies, status) for status in (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE))
+    probed = _seconds(probes, HTTPStatus.OK)
+    print(f"{path}: peak {peak:,.0f} a second; offered {len(replies) / seconds / peak:.1f} times that for {seconds} s")
+    print(f"statuses {dict(statuses)}; successes at {share:.0%} of the peak; the worker had {busy:.0%} of a core")
+    for name, times in (("200", answered), ("503", refused), ("/health", probed)):
+        median, tail, most_ms = (1000 * times[int(part * (len(times) - 1))] for part in (0.5, 0.99, 1))
+        print(f"{name}: median {median:.0f} ms, 99th percentile {tail:.0f} ms, slowest {most_ms:.0f} ms")
+    print(f"own memory: {before:.0f} MB before, at most {most:.0f} MB during")
+    passes = (
+        set(statuses) == {HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE}
+        and share > _LEAST_SHARE_OF_PEAK
+        and refused[-1] < _MOST_REFUSAL_SECONDS
+        and len(probed) == len(probes)
+        and probed[-1] < _MOST_PROBE_SECONDS
+        and most < before * _MOST_GROWTH
+    )
+    raise typer.Exit(not passes)
+
+
+async def _rate(server: Server, requests: Sequence[bytes], clients: int) -> float:
+    start = time.monotonic()
+    replies = await Load(server.port, requests).keep_busy(clients, lambda: time.monotonic() > start + _PEAK_SECONDS)
+    return sum(reply.status == HTTPStatus.OK for reply in replies) / (time.monotonic() - start)
+
+
+async def _flood(
+    server: Server, requests: Sequence[bytes], per_second: float, seconds: int
+) -> tuple[list[Reply], list[Reply], float]:
+    # Each probe has a new connection, as an orchestrator's has.
+    prober = Load(server.port, [raw_request("GET", "/health", keep_alive=False)])
+    both = asyncio.gather(
+        Load(server.port, requests).keep_pace(per_second, seconds), prober.keep_pace(_PROBES_PER_SECOND, seconds)
+    )
+    most_megabytes = 0.0
+    while not both.done():
+        most_megabytes = max(most_megabytes, await asyncio.to_thread(usage.megabytes, server.pid, "Pss_Anon"))
+        await asyncio.sleep(1)
+    return *both.result(), most_megabytes
+
+
+def _seconds(replies: Sequence[Reply], status: int) -> list[float]:
+    return sorted(reply.seconds for reply in replies if reply.status == status) or [float("nan")]
+
+
+if __name__ == "__main__":
+    typer.run(main)
