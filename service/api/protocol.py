@@ -45,6 +45,22 @@ _ANSWERED: Any = SimpleNamespace(
 )
 
 
+class _JoinedWrites:
+    """Sends a response's head together with its body. A packet for each costs a tenth as much as a parse."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+        self.close, self.is_closing = transport.close, transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+
 class GuardedProtocol(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -77,11 +93,20 @@ class GuardedProtocol(HttpToolsProtocol):
         self._head_bytes = 0
         if self._work.singles.announce() or not self._refuse():
             super().on_headers_complete()
+            if self.scope["method"] != "HEAD" and not self.expect_100_continue:
+                self.cycle.transport = _JoinedWrites(self.transport)  # type: ignore[assignment]
 
     def on_message_complete(self) -> None:
         super().on_message_complete()
         self._is_between_requests = True
         self._idle_seconds = self._sending_seconds = self._bytes_sent = 0
+
+    def on_response_complete(self) -> None:
+        """`check_pace` stands in for the keep-alive timer that uvicorn would set after each response."""
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
 
     def send_400_response(self, msg: str) -> None:
         self._end_with(HTTPStatus.BAD_REQUEST, _INVALID)

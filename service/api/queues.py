@@ -48,29 +48,30 @@ class SingleQueue:
         self._last_turn_end = 0.0
         self._has_new_connection = False
 
-    def submit(self, operation: Operation, item: object) -> asyncio.Future[Any]:
-        """Raises `Overloaded`."""
+    async def answer(self, operation: Operation, item: object) -> Any:
+        """Raises `Overloaded`, or whatever the operation does."""
         if self._depth >= self._capacity:
             raise Overloaded
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._take_turn, loop)
-        answer = loop.create_future()
+        if not self._depth:
+            is_alone, self._announced = self._announced == 1 and not self._has_new_connection, 0
+            if is_alone:
+                self._metrics.count_turn(1, 0)
+                return operation([item])[0]
+            asyncio.get_running_loop().call_soon(self._take_turn)
+        answer: asyncio.Future[Any] = asyncio.Future()
         self._waiting.setdefault(operation, deque()).append((item, answer))
         self._depth += 1
-        return answer
+        return await answer
 
     def announce(self) -> bool:
         """Whether a request that has just been read will find room, counting the others read since the last turn."""
-        if not self._depth:
-            return True
         self._announced += 1
-        return self._depth + self._announced <= self._capacity
+        return not self._depth or self._depth + self._announced <= self._capacity
 
     def note_connection(self) -> None:
         self._has_new_connection = True
 
-    def _take_turn(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _take_turn(self) -> None:
         start = perf_counter()
         self._announced = 0
         is_accepting, self._has_new_connection = self._has_new_connection, False
@@ -79,7 +80,7 @@ class SingleQueue:
         if not is_accepting or start - self._last_turn_end > self._turn_seconds:
             self._serve(next(iter(self._waiting)), start)
         if self._waiting:
-            loop.call_soon(self._take_turn, loop)
+            asyncio.get_running_loop().call_soon(self._take_turn)
 
     def _serve(self, operation: Operation, start: float) -> None:
         waiting = self._waiting.pop(operation)

@@ -38,16 +38,16 @@ class Work:
 
     async def parse(self, item: Any) -> ParseAnswer:
         """Raises `InvalidRequest` for an empty or over-long text, as `geocode` and `autocomplete` do."""
-        return operations.single([await self.singles.submit(self.parse_batch, item)])
+        return operations.single([await self.singles.answer(self.parse_batch, item)])
 
     async def geocode(self, item: Any) -> GeocodeAnswer:
-        return operations.single([await self.singles.submit(self._geocode_singles, item)])
+        return operations.single([await self.singles.answer(self._geocode_singles, item)])
 
     async def reverse(self, item: Any) -> PlacesAnswer:
-        return await self.singles.submit(self._reverse_singles, item)
+        return await self.singles.answer(self._reverse_singles, item)
 
     async def autocomplete(self, item: Any) -> PlacesAnswer:
-        return await self.singles.submit(self._autocomplete_singles, item)
+        return await self.singles.answer(self._autocomplete_singles, item)
 
     async def in_batch_queue(self, job: Callable[[], Answer]) -> Answer:
         """Runs a blocking function off the event loop, which stays free for the probes and for single requests."""
