@@ -1,14 +1,16 @@
 """What several dialects say of a place, and Waypost's own answer does not."""
 
 import math
+from collections.abc import Mapping
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any
 
-from resolver.geometry import KM_PER_DEGREE
+from resolver.geometry import KM_PER_DEGREE, Box
 from service.answers import Feature, PlaceProperties
 
 HOUSE_LAYERS = ("address", "interpolation")
 STREET_LAYERS = ("street", "intersection")
+AREA_LAYERS = ("county", "region", "country")
 DEGREE_DECIMALS = 7
 
 # Pelias' scale for a place that is coarser than the one asked for.
@@ -18,17 +20,8 @@ _FINE_FALLBACK_WORTH = 0.8
 _NUMERIC_ID_BYTES = 6
 
 
-class Box(NamedTuple):
-    """In GeoJSON's order. Each dialect has an order of its own."""
-
-    west: float
-    south: float
-    east: float
-    north: float
-
-
 def box_around(feature: Feature) -> Box:
-    """The box around the circle of uncertainty, cut at the poles and the antimeridian."""
+    """The box around the circle of uncertainty, cut at the poles and the antimeridian. Each dialect has its order."""
     lon, lat = feature["geometry"]["coordinates"]
     height = feature["properties"]["uncertainty_m"] / 1000 / KM_PER_DEGREE
     width = height / math.cos(math.radians(lat))
@@ -46,7 +39,7 @@ def numeric_id(place: PlaceProperties) -> int:
     return int.from_bytes(blake2b(place["id"].encode(), digest_size=_NUMERIC_ID_BYTES).digest())
 
 
-def known(fields: dict[str, Any]) -> dict[str, Any]:
+def known(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Where Waypost says null, the peers leave the key out."""
     return {name: value for name, value in fields.items() if value is not None}
 

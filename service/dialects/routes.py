@@ -2,4 +2,8 @@
 
 from fastapi import APIRouter
 
-router = APIRouter(include_in_schema=False)
+from service.dialects import addok, libpostal, nominatim, pelias, photon
+
+_DIALECTS = addok.dialect, libpostal.dialect, nominatim.dialect, pelias.dialect, photon.dialect
+
+router = APIRouter(routes=[route for dialect in _DIALECTS for route in dialect.routes()])
