@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +17,15 @@ from model_store.word_batch import WordBatch, split_batch
 
 PIECES_PER_WORD = 4
 NO_PIECE = 0
-# What a word is wherever it stands: its pieces, its shape and the size of its folded form.
+# What a word is wherever it stands: its pieces, its shape and the size of its folded form, which follows.
 _FACTS = struct.Struct(f"={PIECES_PER_WORD + 2}i")
 _SHAPE, _SIZE = PIECES_PER_WORD, PIECES_PER_WORD + 1
-_FIRST, _SECOND = itemgetter(0), itemgetter(1)
+_FACT_BYTES = _FACTS.size
 # For a list, SentencePiece starts a thread, which costs as much as this many calls.
 _FEW_WORDS = 40
 
 # Attention costs the square of a text's length. A text with more words than any address has is read in windows.
-_LONGEST_WINDOW = 96
+LONGEST_WINDOW = 96
 _FARTHEST_POSITION = 15
 # A word's traits share one embedding table: shape, gap before, gap after, position from each end, country hint.
 _TRAIT_OFFSETS = np.cumsum(
@@ -66,65 +65,69 @@ class Encoder:
         self.countries = tuple(countries)
         self.trait_count = int(_TRAIT_OFFSETS[-1]) + len(countries) + 1
         self._hint_ids: dict[str | None, int] = {code: index for index, code in enumerate(countries, start=1)}
-        self._words = BatchMemo(self._read_words)
+        self._records = BatchMemo(self._word_records)
 
     def encode(self, texts: Sequence[str], country_hints: Sequence[str | None] | None = None) -> Encoded:
         words = split_batch(texts)
         hints = np.zeros(len(texts), np.int32)
         if country_hints and any(country_hints):
             hints[:] = [self._hint_ids.get(hint, 0) for hint in country_hints]
-        known = self._words.look_up(words.words)
-        facts = np.frombuffer(b"".join(map(_FIRST, known)), np.int32)
-        pieces, traits, ends, shapes = _spread(facts, words.bounds, words.gaps, hints)
-        letters = np.frombuffer(b"".join(map(_SECOND, known)), np.uint8), ends, shapes
+        records = np.frombuffer(b"".join(self._records.look_up(words.words)), np.uint8)
+        pieces, traits, letters = _spread(records, words.bounds, words.gaps, hints)
         return Encoded(words, pieces, traits, self.lexicon.evidence(words, letters))
 
-    def _read_words(self, words: list[str]) -> list[tuple[bytes, bytes]]:
+    def _word_records(self, words: list[str]) -> list[bytes]:
         """Each word's facts and folded form. Of its pieces the first two and last two ("…strasse") say the most."""
         folded, encode = list(map(str.encode, map(fold, words))), self.tokenizer.encode
         pieces = encode(folded, num_threads=1) if len(words) > _FEW_WORDS else map(encode, folded)
-        read = []
+        records = []
         for ids, shape, letters in zip(pieces, map(word_shape, words), folded, strict=True):
             if len(ids) < 2:
                 only = ids[0] if ids else NO_PIECE
                 ids = only, NO_PIECE, NO_PIECE, only
-            read.append((_FACTS.pack(ids[0], ids[1], ids[-2], ids[-1], shape, len(letters)), letters))
-        return read
+            records.append(_FACTS.pack(ids[0], ids[1], ids[-2], ids[-1], shape, len(letters)) + letters)
+        return records
 
 
 @compiled
-def _spread(facts: NDArray, bounds: NDArray, gaps: NDArray, hints: NDArray) -> tuple:
-    """The words' pieces and traits, and for the lexicon where their folded forms end and their shapes."""
-    count = bounds[-1]
-    table = facts.reshape(count, _SIZE + 1)
+def _spread(records: NDArray, bounds: NDArray, gaps: NDArray, hints: NDArray) -> tuple:
+    """The words' pieces and traits, and their letters for the lexicon."""
+    count, read = bounds[-1], 0
     pieces, traits = np.empty((count, PIECES_PER_WORD), np.int32), np.empty((count, TRAITS_PER_WORD), np.int32)
-    ends, shapes = np.zeros(count + 1, np.int64), np.empty(count, np.uint8)
+    letters, ends, shapes = np.empty(len(records), np.uint8), np.zeros(count + 1, np.int64), np.empty(count, np.uint8)
+    fact_bytes = np.empty(_FACT_BYTES, np.uint8)
+    facts = fact_bytes.view(np.int32)
     for text, hint in enumerate(hints):
         first, last = bounds[text], bounds[text + 1] - 1
         for word in range(first, last + 1):
-            ends[word + 1], shapes[word] = ends[word] + table[word, _SIZE], table[word, _SHAPE]
+            for index in range(_FACT_BYTES):
+                fact_bytes[index] = records[read + index]
+            for index in range(facts[_SIZE]):
+                letters[ends[word] + index] = records[read + _FACT_BYTES + index]
+            read += _FACT_BYTES + facts[_SIZE]
+            ends[word + 1], shapes[word] = ends[word] + facts[_SIZE], facts[_SHAPE]
             for piece in range(PIECES_PER_WORD):
-                pieces[word, piece] = table[word, piece]
+                pieces[word, piece] = facts[piece]
             traits[word, 0], traits[word, 1], traits[word, 2] = shapes[word], gaps[word], gaps[word + 1]
             traits[word, 3] = min(word - first, _FARTHEST_POSITION)
             traits[word, 4] = min(last - word, _FARTHEST_POSITION)
             traits[word, 5] = hint
             for trait in range(TRAITS_PER_WORD):
                 traits[word, trait] += _TRAIT_OFFSETS[trait]
-    return pieces, traits, ends, shapes
+    return pieces, traits, (letters, ends, shapes)
 
 
 @compiled
 def _sorted_windows(bounds: NDArray, max_words: int) -> tuple:
     """The windows' texts and rows, shortest first, and each group's length, first window, end and first row."""
     windows = [
-        (min(_LONGEST_WINDOW, bounds[text + 1] - start), text, start)
+        (min(LONGEST_WINDOW, bounds[text + 1] - start), text, start)
         for text in range(len(bounds) - 1)
-        for start in range(bounds[text], bounds[text + 1], _LONGEST_WINDOW)
+        for start in range(bounds[text], bounds[text + 1], LONGEST_WINDOW)
     ]
     texts, rows = np.empty(len(windows), np.int64), np.empty(bounds[-1], np.int64)
     groups, count, row = [], 0, 0
-    for wanted in range(1, _LONGEST_WINDOW + 1):
+    for wanted in range(1, LONGEST_WINDOW + 1):
         first = count
         for length, text, start in windows:
             if length == wanted:

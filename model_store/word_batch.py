@@ -14,7 +14,8 @@ from model_store.text.words import character_kind, word_edges
 _SPACE = ord(" ")
 
 # By code point, filled in as characters are first met. Every character has gap marks, so none means "not met".
-_kinds, _marks = np.zeros((2, sys.maxunicode + 1), np.uint16)
+_characters = np.zeros((sys.maxunicode + 1, 2), np.uint16)
+_KIND, _MARKS = range(2)
 _word_edges = compiled(word_edges)
 
 
@@ -31,19 +32,22 @@ class WordBatch(NamedTuple):
 def split_batch(texts: Sequence[str]) -> WordBatch:
     """Splits texts into words, with offsets in code points into each word's own text."""
     codes = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass"), "<u4")
-    marks = _marks.take(codes)
-    if np.count_nonzero(marks) < len(marks):
-        for code in set(codes[marks == 0].tolist()):
-            _kinds[code], _marks[code] = character_kind(chr(code)), gap_marks(chr(code))
-        marks = _marks.take(codes)
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    *layout, spelt = _lay_out(codes, _kinds.take(codes), marks, lengths)
+    *layout, spelt, has_new_characters = _lay_out(codes, lengths, _characters)
+    if has_new_characters:
+        for code in set(codes[_characters[codes, _MARKS] == 0].tolist()):
+            _characters[code] = character_kind(chr(code)), gap_marks(chr(code))
+        return split_batch(texts)
     return WordBatch._make([*layout, str(spelt, "utf-32-le").split()])
 
 
 @compiled
-def _lay_out(codes: NDArray, kinds: NDArray, marks: NDArray, lengths: NDArray) -> tuple:
-    """Takes the texts with spaces around each. Last in its answer are the words' code points, with spaces between."""
+def _lay_out(codes: NDArray, lengths: NDArray, characters: NDArray) -> tuple:
+    """Takes the texts with spaces around each. The words come back as code points, with a space after each word."""
+    kinds, has_new_characters = np.empty(len(codes), np.uint16), False
+    for index, code in enumerate(codes):
+        kinds[index] = characters[code, _KIND]
+        has_new_characters |= characters[code, _MARKS] == 0
     edges = _word_edges(kinds)
     count = len(edges) // 2
     bounds = np.empty(len(lengths) + 1, np.int64)
@@ -57,7 +61,7 @@ def _lay_out(codes: NDArray, kinds: NDArray, marks: NDArray, lengths: NDArray) -
             starts[word], ends[word] = start - text_start, end - text_start
             seen = 0
             for index in range(previous_end, start):
-                seen |= marks[index + 1]
+                seen |= characters[codes[index + 1], _MARKS]
             gaps[word] = GAP_OF_MARKS[seen]
             for index in range(start, end):
                 spelt[written + index - start] = codes[index + 1]
@@ -67,4 +71,4 @@ def _lay_out(codes: NDArray, kinds: NDArray, marks: NDArray, lengths: NDArray) -
         bounds[text + 1], text_start = word, text_start + length + 1
     for first_word in bounds:
         gaps[first_word] = Gap.BREAK.value
-    return bounds, starts, ends, gaps, spelt[:written]
+    return bounds, starts, ends, gaps, spelt[:written], has_new_characters

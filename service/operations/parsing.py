@@ -56,7 +56,7 @@ def _parse_answer(parsed: "Parse") -> ParseAnswer:
     components: dict[str, str] = {}
     spans: list[TaggedSpan] = []
     street = None
-    for tag, text, start, end, confidence in parsed.spans:
+    for tag, text, start, end, confidence in parsed.parts:
         spans.append({"tag": tag, "text": text, "start": start, "end": end, "confidence": confidence})
         components[tag] = f"{components[tag]} {text}" if tag in components else text
         if tag in _STREET_TAGS:

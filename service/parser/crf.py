@@ -12,6 +12,7 @@ from service.parser.viterbi import FORBIDDEN, best_paths, fill_best, head_starts
 
 # A label counts towards the probabilities if its best path is within these log odds of the best of all: 1 in 400,000.
 _PLAUSIBLE_MARGIN = 13.0
+_CONFIDENCE_STEPS = 10_000
 
 
 class Decoded(NamedTuple):
@@ -155,7 +156,15 @@ def _decode(emissions: NDArray, bounds: NDArray, starts: NDArray, ends: NDArray,
                     count += 1
             previous = label
         span_bounds[text + 1] = count
+    _round(confidences)
+    _round(span_confidences[:count])
     return confidences, span_bounds, spans[:, :count], span_confidences[:count]
+
+
+@inner
+def _round(confidences: NDArray) -> None:
+    for index, confidence in enumerate(confidences):
+        confidences[index] = np.rint(confidence * _CONFIDENCE_STEPS) / _CONFIDENCE_STEPS
 
 
 @inner

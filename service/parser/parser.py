@@ -21,8 +21,7 @@ from service.parser.session import Device, open_session, runs_on_cuda
 from service.parser.viterbi import FORBIDDEN
 
 # Words in one run of the model. Small runs stay in the processor's cache; a GPU wants large ones.
-_WORDS_PER_RUN = {"cpu": 512, "cuda": 16_384}
-_CONFIDENCE_DIGITS = 4
+_WORDS_PER_RUN = {"cpu": 1024, "cuda": 16_384}
 _LEAST_COUNTRY_PROBABILITY = 0.005
 # A hint is also a prior on the country. The tagger alone is too sure that a "Hauptstrasse" is in Germany, where most
 # of its streets came from.
@@ -31,6 +30,9 @@ _OTHER_READINGS = 3
 _LEAST_READING_ODDS = 0.003
 # The next-best readings of a longer text differ in a word or two of many, and say nothing new.
 _MOST_REREAD_CHARACTERS = 150
+
+Part = tuple[str, str, int, int, float]
+"""A `Span`'s fields as a plain tuple, which is much quicker to make and to read."""
 
 # Makes a named tuple from a plain one, in half the time that calling its class takes.
 _named = tuple.__new__
@@ -57,13 +59,21 @@ class Scores:
 
 class Parse(NamedTuple):
     text: str
-    spans: list[Span]
+    parts: list[Part]
     country_code: str | None
     """The likeliest country, or None for a text with no address part."""
     confidence: float
     scores: Scores
     place: int
     """The text's index in the batch that `scores` are of."""
+
+    @property
+    def spans(self) -> list[Span]:
+        return _as_spans(self.parts)
+
+
+def _as_spans(parts: list[Part]) -> list[Span]:
+    return [_named(Span, part) for part in parts]
 
 
 class Parser:
@@ -103,13 +113,13 @@ class Parser:
         decoded = self._decoder.decode(emissions, words.bounds, words.starts, words.ends)
         scores = Scores(words, emissions, countries, self.countries)
         return [
-            _named(Parse, (text, spans, self.countries[country] if spans else None, confidence, scores, place))
-            for place, text, spans, country, confidence in zip(
+            _named(Parse, (text, parts, self.countries[country] if parts else None, confidence, scores, place))
+            for place, text, parts, country, confidence in zip(
                 range(len(texts)),
                 texts,
-                self._spans(texts, decoded),
+                self._parts(texts, decoded),
                 self._likeliest_countries(countries, country_hints or ()),
-                decoded.confidences.round(_CONFIDENCE_DIGITS).tolist(),
+                decoded.confidences.tolist(),
                 strict=True,
             )
         ]
@@ -129,7 +139,7 @@ class Parser:
         forced = self._only.take(paths[1 : 1 + count].ravel(), axis=0)
         starts, ends = (np.concatenate([offsets[first:end]] * count) for offsets in (words.starts, words.ends))
         decoded = self._decoder.decode(forced, np.arange(0, len(forced) + 1, end - first), starts, ends)
-        return list(map(Reading, self._spans([parse.text] * count, decoded), log_odds))
+        return list(map(Reading, map(_as_spans, self._parts([parse.text] * count, decoded)), log_odds))
 
     def likely_countries(self, parse: Parse) -> dict[str, float]:
         """The countries that the tagger finds plausible, with their probabilities."""
@@ -152,13 +162,13 @@ class Parser:
             if len(tags) == 1:
                 own[1:, 1::2] = FORBIDDEN
 
-    def _spans(self, texts: Sequence[str], decoded: Decoded) -> list[list[Span]]:
-        tags, confidences = self._tags, decoded.span_confidences.round(_CONFIDENCE_DIGITS).tolist()
-        spans = [
-            _named(Span, (tags[label], texts[place][start:end], start, end, confidence))
+    def _parts(self, texts: Sequence[str], decoded: Decoded) -> list[list[Part]]:
+        tags, confidences = self._tags, decoded.span_confidences.tolist()
+        parts = [
+            (tags[label], texts[place][start:end], start, end, confidence)
             for place, label, start, end, confidence in zip(*decoded.spans.tolist(), confidences, strict=True)
         ]
-        return [spans[first:end] for first, end in pairwise(decoded.span_bounds.tolist())]
+        return [parts[first:end] for first, end in pairwise(decoded.span_bounds.tolist())]
 
     def _run_model(self, encoded: Encoded) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         emissions = np.empty((len(encoded.pieces), len(self._tags)), np.float32)

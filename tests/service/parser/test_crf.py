@@ -44,12 +44,12 @@ def test_decoding_agrees_with_brute_force(seed, spread):
     for text, (start, end) in enumerate(itertools.pairwise(bounds)):
         paths = path_probabilities(emissions[start:end], transitions)
         best = max(paths, key=paths.get)
-        assert decoded.confidences[text] == pytest.approx(paths[best], rel=1e-4)
+        assert decoded.confidences[text] == pytest.approx(paths[best], abs=1e-4)
         own = slice(decoded.span_bounds[text], decoded.span_bounds[text + 1])
         spans = [(FEW_LABELS[label][2:], a - start, b - start) for _, label, a, b in decoded.spans[:, own].T]
         assert spans == spans_of(best)
         expected = [sum(p for path, p in paths.items() if span in spans_of(path)) for span in spans_of(best)]
-        assert decoded.span_confidences[own] == pytest.approx(expected, rel=1e-4)
+        assert decoded.span_confidences[own] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(25))

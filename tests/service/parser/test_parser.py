@@ -100,3 +100,9 @@ def test_other_readings_and_countries_are_the_same_alone_and_in_a_batch(parser):
     together = list(map(doubts, parser.parse(texts)))
     assert together == [doubts(parser.parse([text])[0]) for text in texts]
     assert any(readings for readings, _ in together)
+
+
+def test_confidences_have_four_decimals(parser):
+    parses = parser.parse(varied_addresses(100))
+    confidences = [part.confidence for parse in parses for part in (parse, *parse.spans)]
+    assert confidences == [round(confidence, 4) for confidence in confidences]
