@@ -1,4 +1,7 @@
-"""The two ways in which numba compiles Waypost's loops. Compiled code checks no bounds."""
+"""The two ways in which numba compiles Waypost's loops. Compiled code checks no bounds.
+
+Numba compiles a function again only when its own file changes. After editing what it uses from another, touch it too.
+"""
 
 from numba import njit
 

@@ -63,8 +63,8 @@ class Lexicon:
     def __init__(self, keys: NDArray[np.uint32], entry_ids: NDArray[np.uint16], entries: NDArray[np.uint64]) -> None:
         # The compiled look-up checks no bounds.
         assert keys.dtype == np.uint32 and len(keys) == len(entry_ids) and entry_ids.max(initial=0) < len(entries)
-        bucket_floors = np.arange(0, 1 << 32, 1 << _BUCKET_SHIFT, dtype=np.uint32)
-        buckets = np.append(keys.searchsorted(bucket_floors), len(keys)).astype(np.uint32)
+        sizes = np.bincount(keys >> _BUCKET_SHIFT, minlength=1 << 32 - _BUCKET_SHIFT)
+        buckets = np.append(np.uint32(0), sizes.cumsum(dtype=np.uint32))
         self._table: Table = (buckets, keys, entry_ids, entries)
 
     def evidence(self, words: WordBatch, letters: Letters) -> NDArray[np.uint8]:
@@ -80,8 +80,8 @@ class Lexicon:
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as stored:
-            keys = stored["steps"].T.copy().view("<u4").ravel().cumsum(dtype=np.uint32)
-            return cls(keys, stored["entry_ids"].T.copy().view("<u2").ravel(), stored["entries"])
+            keys = _from_byte_planes(stored["steps"]).cumsum(dtype=np.uint32)
+            return cls(keys, _from_byte_planes(stored["entry_ids"]), stored["entries"])
 
 
 def phrase_keys(phrases: Sequence[str]) -> NDArray[np.uint32]:
@@ -99,6 +99,10 @@ def pair_key(town_key: Any, postcode_key: Any) -> Any:
 
 def _byte_planes(values: NDArray[np.unsignedinteger]) -> NDArray[np.uint8]:
     return values.view(np.uint8).reshape(len(values), -1).T.copy()
+
+
+def _from_byte_planes(planes: NDArray[np.uint8]) -> NDArray:
+    return np.stack(list(planes), axis=1).view(f"<u{len(planes)}").ravel()
 
 
 @inner

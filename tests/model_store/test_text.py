@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from model_store.labels import LABEL_IDS, TAGS
 from model_store.text.folding import fold, fold_words
+from model_store.text.memo import MAX_ENTRIES, BatchMemo
 from model_store.text.postcodes import find_postcodes
 from model_store.text.words import split_with_gaps, split_words
 from model_store.word_batch import split_batch
@@ -86,3 +87,14 @@ def test_postcodes_are_found_by_their_shape(text, found):
     for mention in find_postcodes(text):
         keys.setdefault(text[mention.start : mention.end], set()).add(mention.key)
     assert keys == found
+
+
+def test_a_batch_memo_answers_whole_and_then_forgets_when_it_is_full():
+    asked = []
+    memo = BatchMemo(lambda words: asked.extend(words) or map(len, words))
+    assert memo.look_up(["a", "bc", "a"]) == [1, 2, 1]
+    assert memo.look_up(["bc"]) == [2] and sorted(asked) == ["a", "bc"]
+
+    many = list(map(str, range(MAX_ENTRIES)))
+    assert memo.look_up(["a", *many]) == [1, *map(len, many)]
+    assert memo.look_up(["a"]) == [1] and asked.count("a") == 2
