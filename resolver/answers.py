@@ -55,11 +55,10 @@ def _match(
     gazetteer: Gazetteer,
     reach: float = 1.0,
 ) -> Match:
-    names = _names(place, site, lang, gazetteer)
+    names = area_names(place, site, lang, gazetteer)
     if isinstance(site, Place):
-        layer, key, radius_km = site.layer, _public_key(site), place_radius_km(site)
+        layer, radius_km = site.layer, place_radius_km(site)
     else:
-        key = str(site.source_id or f"{site.country}-{site.key}")
         layer, radius_km = POSTALCODE, postcode_radius_km(site, place)
     if layer == LOCALITY or (isinstance(site, PostalArea) and not site.is_full):
         radius_km *= reach
@@ -68,13 +67,13 @@ def _match(
     return Match(
         lat=site.lat,
         lon=site.lon,
-        id=f"{site.source}:{layer}:{key}",
+        id=public_id(site),
         source=site.source,
         name=name,
         label=", ".join(dict.fromkeys(filter(None, (name, *wider)))),
         layer=layer,
         match="exact" if is_exact else "fallback",
-        confidence=round(confidence, _CONFIDENCE_DECIMALS),
+        confidence=rounded_confidence(confidence),
         uncertainty_m=round(radius_km * 1000 / _UNCERTAINTY_STEP_M) * _UNCERTAINTY_STEP_M,
         country_code=site.country,
         country=names.get(COUNTRY),
@@ -85,6 +84,10 @@ def _match(
     )
 
 
+def rounded_confidence(confidence: float) -> float:
+    return round(confidence, _CONFIDENCE_DECIMALS)
+
+
 def _finer_of(town: Place, area: PostalArea) -> Place | PostalArea:
     """A postcode is finer than a city, but one of its villages is finer than the postcode."""
     if area.town_id == town.id:
@@ -92,7 +95,7 @@ def _finer_of(town: Place, area: PostalArea) -> Place | PostalArea:
     return area if postcode_radius_km(area, town) < place_radius_km(town) else town
 
 
-def _names(place: Place | None, site: Place | PostalArea, lang: str | None, gazetteer: Gazetteer) -> dict[str, str]:
+def area_names(place: Place | None, site: Place | PostalArea, lang: str | None, gazetteer: Gazetteer) -> dict[str, str]:
     """The names of the place and of the areas around it, by layer."""
     inner = place or site
     # A city may span counties, so the postcode's comes first. Regions go by the town, as postal ones may be missing.
@@ -107,11 +110,15 @@ def _names(place: Place | None, site: Place | PostalArea, lang: str | None, gaze
     return {found.layer: (language and gazetteer.translation(found.id, language)) or found.name for found in lineage}
 
 
-def _public_key(place: Place) -> str:
-    """A postal town's id changes from build to build, so it goes by what and where it is."""
-    if place.is_postal_town:
-        return f"{place.country}-{name_key(place.name)}@{place.lat:.1f},{place.lon:.1f}"
-    return str(place.id)
+def public_id(site: Place | PostalArea) -> str:
+    if isinstance(site, PostalArea):
+        key = site.source_id or f"{site.country}-{site.key}"
+    elif site.is_postal_town:
+        # Its own id changes from build to build, so it goes by what and where it is.
+        key = f"{site.country}-{name_key(site.name)}@{site.lat:.1f},{site.lon:.1f}"
+    else:
+        key = site.id
+    return f"{site.source}:{site.layer}:{key}"
 
 
 def _is_exact(candidate: Candidate) -> bool:

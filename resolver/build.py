@@ -1,12 +1,14 @@
 """Builds a gazetteer file from the embedded places and the user's own sources."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from resolver import packed
-from resolver.embedded import PACK_FOLDER
+from resolver.embedded import PACK_FOLDER, embedded_gazetteer
 from resolver.errors import GazetteerError
+from resolver.importing.address_import import import_addresses
 from resolver.importing.country_merge import Build, CountryMerge
 from resolver.importing.geonames_places import import_places
 from resolver.importing.staging import Origin, Staged, Staging
@@ -17,20 +19,43 @@ from resolver.records import LOCALITY, Place, Postcode, Source
 from resolver.sectors import FULL_CODE_COUNTRIES, Sector
 from resolver.sources import geonames as geonames_files
 from resolver.sources import licences
+from resolver.sources.addresses import address_tables
 from resolver.store.replacing import bulk_connection, replacing
 from resolver.store.writer import new_gazetteer
 
 
 def build_gazetteer(
-    out: Path, wof: Sequence[Path] = (), geonames: Path | None = None, embedded: bool = True, pack: Path = PACK_FOLDER
+    out: Path,
+    wof: Sequence[Path] = (),
+    geonames: Path | None = None,
+    embedded: bool = True,
+    pack: Path = PACK_FOLDER,
+    addresses: Sequence[Path] = (),
 ) -> None:
     """Writes `out` atomically. A source replaces the embedded data only for the countries and layers it covers."""
-    _check_paths(out, wof, geonames, embedded)
-    with (
-        replacing(out) as successor,
-        bulk_connection(successor.with_name("staging")) as scratch,
-        new_gazetteer(successor) as writer,
-    ):
+    _check_paths(out, [*wof, *([geonames] if geonames else []), *addresses], embedded)
+    for path in addresses:
+        next(address_tables(path))
+    skipped: Counter[str] = Counter()
+    with replacing(out) as successor:
+        has_places = bool(wof or geonames)
+        if embedded and not has_places:
+            shutil.copyfile(embedded_gazetteer(pack), successor)
+        else:
+            skipped += _write_places(successor, wof, geonames, embedded, pack)
+        if addresses:
+            skipped += import_addresses(
+                addresses, successor, None if embedded or has_places else embedded_gazetteer(pack)
+            )
+    report_skipped(skipped)
+    report(f"wrote {out}")
+
+
+def _write_places(
+    successor: Path, wof: Sequence[Path], geonames: Path | None, embedded: bool, pack: Path
+) -> Counter[str]:
+    """Returns the skipped records by reason."""
+    with bulk_connection(successor.with_name("staging")) as scratch, new_gazetteer(successor) as writer:
         staging = Staging(scratch)
         build = Build(staging, Twins(staging), writer, Counter(), embedded, [])
         sources = _stage_geonames(build, geonames) if geonames else []
@@ -46,17 +71,16 @@ def build_gazetteer(
         for country in countries:
             CountryMerge(build, country).write()
         writer.add_provenance(sources, build.skipped)
-    report_skipped(build.skipped)
-    report(f"wrote {out}")
+    return build.skipped
 
 
-def _check_paths(out: Path, wof: Sequence[Path], geonames: Path | None, embedded: bool) -> None:
+def _check_paths(out: Path, sources: Sequence[Path], embedded: bool) -> None:
     """Before the long work starts."""
-    if not (wof or geonames or embedded):
+    if not (sources or embedded):
         raise GazetteerError("There is nothing to build from: name a source, or keep the embedded places.")
     if out.is_dir() or not out.parent.is_dir():
         raise GazetteerError(f"Cannot write {out}: name a file in a folder that exists.")
-    for path in filter(None, (*wof, geonames)):
+    for path in sources:
         if not path.exists():
             raise GazetteerError(f"{path} does not exist.")
         if out.exists() and out.samefile(path):

@@ -17,13 +17,13 @@ PACK_FOLDER = Path(__file__).parent / "data"
 _CHECKSUM_DIGITS = 16
 
 
-def embedded_gazetteer() -> Path:
+def embedded_gazetteer(pack: Path = PACK_FOLDER) -> Path:
     """The unpacked gazetteer. The first call unpacks it in a child process, which takes its memory with it."""
     cache = cache_folder()
-    path = cache / f"gazetteer-{_checksum(PACK_FOLDER)}.sqlite"
+    path = cache / f"gazetteer-{_checksum(pack)}.sqlite"
     # Unlike Path.exists, this is also quiet about a folder that we may not enter, which the child explains.
     if not os.path.exists(path):  # noqa: PTH110
-        command = [sys.executable, "-P", "-m", "resolver.unpack", str(PACK_FOLDER), str(path)]
+        command = [sys.executable, "-P", "-m", "resolver.unpack", str(pack), str(path)]
         # SQLite sorts in temporary files, and a container may have no other folder to write to.
         environment = {"SQLITE_TMPDIR": str(cache), **os.environ}
         child = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, env=environment)

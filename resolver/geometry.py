@@ -31,6 +31,10 @@ class Box(NamedTuple):
     east: float
     north: float
 
+    @property
+    def centre(self) -> Point:
+        return Point((self.south + self.north) / 2, (self.west + self.east) / 2)
+
     def holds(self, point: Located) -> bool:
         return self.south <= point.lat <= self.north and self.west <= point.lon <= self.east
 

@@ -1,13 +1,14 @@
 """Turns parsed texts into ranked places."""
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from resolver.answers import answered_site, describe
 from resolver.candidates import Candidate
 from resolver.completion.suggest import Suggester
 from resolver.geometry import Point
-from resolver.identity import identified
+from resolver.identity import areas_around, identified
 from resolver.match import Match
 from resolver.query import Query
 from resolver.reverse import Nearby, ReverseGeocoder
@@ -15,6 +16,7 @@ from resolver.scope import UNFILTERED, Scope
 from resolver.search import find_candidates
 from resolver.selection import select
 from resolver.store.gazetteer import Gazetteer
+from resolver.streets.geocoder import StreetGeocoder
 from resolver.weights import Weights, load_weights
 
 
@@ -25,7 +27,10 @@ class Resolver:
         self.weights = weights or load_weights()
         self._gazetteer = Gazetteer(path)
         self._reverse = ReverseGeocoder(self._gazetteer)
-        self._suggester = Suggester(self._gazetteer, self._reverse)
+        self._streets = StreetGeocoder(self._gazetteer) if self._gazetteer.has_addresses else None
+        self._suggester = Suggester(self._gazetteer, self._reverse, self._streets and self._streets.index)
+        self.sources = self._gazetteer.sources()
+        self.built_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         self.country_codes = frozenset(self._gazetteer.country_ids)
 
     def resolve(self, queries: Sequence[Query]) -> list[list[Match]]:
@@ -38,7 +43,11 @@ class Resolver:
 
     def identified(self, place_id: str, lang: str | None = None) -> Match | None:
         """The result that has this id."""
-        return identified(place_id, lang, self._gazetteer)
+        return identified(place_id, lang, self._gazetteer, self._streets)
+
+    def areas_around(self, place_id: str) -> dict[str, tuple[str, str | None]]:
+        """By layer, the id and short code of the town and areas that a result lies in."""
+        return areas_around(place_id, self._gazetteer, self._streets)
 
     def reverse(
         self,
@@ -49,8 +58,9 @@ class Resolver:
         lang: str | None = None,
         scope: Scope = UNFILTERED,
     ) -> list[Nearby]:
-        """The places that contain a point, then the towns nearest to it."""
-        return self._reverse.find(Point(lat, lon), limit, countries, lang, scope)
+        """The nearest address, then the places that contain a point, then the towns nearest to it."""
+        asked = Point(lat, lon), limit, countries, lang, scope
+        return ((self._streets.nearest(*asked) if self._streets else []) + self._reverse.find(*asked))[:limit]
 
     def candidates(self, query: Query) -> list[Candidate]:
         """Every candidate with its terms, best first."""
@@ -64,8 +74,9 @@ class Resolver:
         self._gazetteer.close()
 
     def _matches(self, query: Query) -> list[Match]:
-        candidates = self.candidates(query)
+        admitted = candidates = self.candidates(query)
         if query.scope is not UNFILTERED:
-            candidates = [candidate for candidate in candidates if answered_site(candidate, self._gazetteer)]
-        choices = select(candidates, query.limit, self.weights.confidence)
-        return [self.describe(candidate, confidence) for candidate, confidence, _ in choices]
+            admitted = [candidate for candidate in candidates if answered_site(candidate, self._gazetteer)]
+        choices = select(admitted, query.limit, self.weights.confidence)
+        refined = self._streets and self._streets.refined(query, candidates, choices, self.describe)
+        return refined or [self.describe(candidate, confidence) for candidate, confidence, _ in choices]

@@ -57,7 +57,7 @@ def select(candidates: list[Candidate], limit: int, weights: Mapping[str, float]
             break
         if not any(_repeats(candidate, earlier.candidate) for earlier in chosen):
             rivals = [pair for pair in odds.items() if pair[1] <= odds[site]]
-            agreeing = sum(share for other, share in rivals if other is site or _bears_out(other, site))
+            agreeing = sum(share for other, share in rivals if other is site or bears_out(other, site))
             evidence = _evidence(candidate, min(agreeing / total, _MAX_SHARE))
             confidence = 1 / (1 + math.exp(-weigh(evidence, weights)))
             ceiling = chosen[-1].confidence if chosen else _MAX_CONFIDENCE
@@ -85,7 +85,7 @@ def _same_spot(a: Place | PostalArea, b: Place | PostalArea) -> bool:
     )
 
 
-def _bears_out(other: Place | PostalArea, site: Place | PostalArea) -> bool:
+def bears_out(other: Place | PostalArea, site: Place | PostalArea) -> bool:
     """Whether `site` is still a fair answer if `other` was meant. A town stands for the area named after it."""
     return _same_spot(other, site) or lies_in(other, site) or (not is_area(site) and lies_in(site, other))
 

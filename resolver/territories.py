@@ -1,4 +1,4 @@
-"""Territories that have a country code of their own, but whose addresses often end in another country's name."""
+"""Countries' habits, and the territories whose addresses often end in another country's name."""
 
 _TERRITORIES = {
     "US": "AS GU MP PR VI",
@@ -12,6 +12,14 @@ _TERRITORIES = {
     "CN": "HK MO",
 }
 SOVEREIGNS = {territory: country for country, territories in _TERRITORIES.items() for territory in territories.split()}
+_NUMBER_FIRST = frozenset(
+    "US CA GB IE FR LU MC AU NZ ZA IN PK LK SG MY PH TH VN IL SA AE EG MA DZ TN NG KE GH JM".split()
+)  # noqa: SIM905
+
+
+def numbers_first(country: str) -> bool:
+    """Whether the house number stands before the street."""
+    return country == "HK" or sovereign_of(country) in _NUMBER_FIRST
 
 
 def with_territories(countries: set[str]) -> set[str]:

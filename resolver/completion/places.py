@@ -88,8 +88,8 @@ class PlaceCompleter:
         countries = to_json(sorted(query.countries))
         keyed = [pair for start in starts for pair in self._largest(start, countries)]
         keyed += [(hit.place, start) for start in starts for hit in self._gazetteer.named(start) if not hit.naming]
-        centres = [query.focus] if query.focus else []
-        centres += [((box.south + box.north) / 2, (box.west + box.east) / 2) for box in query.scope.boxes()]
+        centres = [Point(*query.focus)] if query.focus else []
+        centres += [box.centre for box in query.scope.boxes()]
         for centre in centres:
             nearby = self._nearby(Point(*(round(degrees, _FOCUS_CELL_DIGITS) for degrees in centre)))
             keyed += [(town, key) for town, key in nearby if key.startswith(starts)]

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 
 from resolver.completion.places import PlaceCompleter
 from resolver.completion.ranking import best_matches
+from resolver.completion.streets import StreetCompleter
 from resolver.keys import name_key
 from resolver.match import Match
 from resolver.query import Query
 from resolver.reverse import ReverseGeocoder
 from resolver.store.gazetteer import Gazetteer
+from resolver.store.street_index import StreetIndex
 
 Geocode = Callable[[Sequence[str]], list[list[Match]]]
 
@@ -19,12 +21,14 @@ _MOST_ENDINGS = 4
 
 
 class Suggester:
-    def __init__(self, gazetteer: Gazetteer, reverse: ReverseGeocoder) -> None:
+    def __init__(self, gazetteer: Gazetteer, reverse: ReverseGeocoder, streets: StreetIndex | None) -> None:
         self._places = PlaceCompleter(gazetteer, reverse)
+        self._streets = streets and StreetCompleter(streets)
 
     def suggest(self, query: Query, geocode: Geocode) -> list[Match]:
         """The names that start with the text. Failing those, what it geocodes to once its last name is completed."""
-        return best_matches(self._places.suggestions(query), query.limit) or self._completed(query, geocode)
+        suggestions = self._places.suggestions(query) + (self._streets.suggestions(query) if self._streets else [])
+        return best_matches(suggestions, query.limit) or self._completed(query, geocode)
 
     def _completed(self, query: Query, geocode: Geocode) -> list[Match]:
         endings = self._endings(query)

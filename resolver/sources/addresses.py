@@ -1,113 +1,134 @@
-"""Reads address files: OpenAddresses, the French BAN, the US National Address Database and TIGER edges.
+"""Finds the address tables in a file, zip or folder, and knows each by its columns."""
 
-Each reader yields a record for each row, or None for a row that cannot be read.
-"""
-
-import struct
+import bz2
+import csv
+import gzip
+import io
+import lzma
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
+
+import orjson
 
 from resolver.errors import GazetteerError
-from resolver.geometry import Point, is_on_earth
-from resolver.sources.tables import read_csv, read_json_lines
+from resolver.sources.address_layouts import (
+    LAYOUTS,
+    NAD,
+    OPENADDRESSES,
+    OPENADDRESSES_LAYOUT,
+    OVERTURE,
+    TIGER,
+    AddressRecord,
+    column_name,
+)
+from resolver.sources.files import UNREADABLE
 
-_NAD_UNKNOWN = {"not stated", "unincorporated", "unknown"}
+Entry = Path | zipfile.Path
 
-
-class AddressRecord(NamedTuple):
-    number: str = ""
-    street: str = ""
-    unit: str = ""
-    city: str = ""
-    district: str = ""
-    region: str = ""
-    postcode: str = ""
-    venue: str = ""
-    line: str = ""
-    """The number and street in one text, where the source does not split them."""
-    affixes: tuple[str, str] | None = None
-    """The words of `street` before and after its name, where the source splits them."""
-    point: Point | None = None
-
-
-_OPENADDRESSES_COLUMNS = AddressRecord._fields[:-2]
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".geojson", ".geojsonl", ".ndjson", ".jsonl", ".parquet", ".shp", ".zip"}
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_LINES = 20
+_LONGEST_HEADER = 100_000
+_COUNTRIES = {NAD: "US", TIGER: "US"}
+_GEOJSON_NAMES = [column.split("|")[0] for column in OPENADDRESSES_LAYOUT.columns]
 
 
-def read_openaddresses(path: Path) -> Iterator[AddressRecord | None]:
-    """CSV or GeoJSON lines. VENUE and LINE are optional extra columns."""
-    if "json" in "".join(path.suffixes).lower():
-        rows = (_properties(feature or {}) for feature in read_json_lines(path))
-    else:
-        rows = (row for row in read_csv(path, {"number", "street"}))
-    for row in rows:
-        texts = (row.get(name, "") for name in _OPENADDRESSES_COLUMNS) if row else ()
-        yield AddressRecord._make([*texts, None, _point(row)]) if row else None
+class AddressTable(NamedTuple):
+    """`records` has None for a row that cannot be read. Read them before asking for the next table."""
+
+    name: str
+    source: str
+    records: Iterator[AddressRecord | None]
+
+    @property
+    def country(self) -> str:
+        """The only one that this kind of file covers, if there is one."""
+        return _COUNTRIES.get(self.source, "")
 
 
-def read_ban(path: Path) -> Iterator[AddressRecord | None]:
-    for row in read_csv(path, {"numero", "nom_voie", "nom_commune"}):
-        if row is None:
-            yield None
-            continue
-        # BAN gives 99999 to a street or hamlet without numbers.
-        number = "" if row.get("numero") == "99999" else _join(row, "numero", "rep")
-        city, postcode = _join(row, "nom_commune"), _join(row, "code_postal")
-        yield AddressRecord(number, _join(row, "nom_voie"), city=city, postcode=postcode, point=_point(row))
-
-
-def read_nad(path: Path) -> Iterator[AddressRecord | None]:
-    for row in read_csv(path, {"add_number", "st_name", "st_postyp"}):
-        if row is None:
-            yield None
-            continue
-        # After a modifier ("Old North Main") a direction is part of the name, and likewise before one.
-        prefix = "" if row.get("st_premod") else _join(row, "st_predir")
-        suffix = _join(row, "st_postyp", "st_posdir")
-        cities = (row.get(name, "") for name in ("post_city", "inc_muni", "uninc_comm"))
-        street_parts = ("premod", "predir", "pretyp", "presep", "name", "postyp", "posdir", "posmod")
-        yield AddressRecord(
-            number=_join(row, "addno_full") or _join(row, "addnum_pre", "add_number", "addnum_suf"),
-            street=_join(row, *(f"st_{part}" for part in street_parts)),
-            unit=_join(row, "building", "floor", "unit", "room"),
-            city=next((city for city in cities if city and city.lower() not in _NAD_UNKNOWN), ""),
-            district=_join(row, "county"),
-            region=_join(row, "state"),
-            postcode="-".join(filter(None, (row.get("zip_code"), row.get("plus_4")))),
-            venue=_join(row, "landmkname"),
-            affixes=(prefix, f"{suffix} {row['st_posmod']}" if suffix and row.get("st_posmod") else suffix),
+def address_tables(path: Path) -> Iterator[AddressTable]:
+    """In a folder or zip, files of other kinds are passed over. Raises GazetteerError if there is no table at all."""
+    is_empty = True
+    for table in _tables(path):
+        is_empty = False
+        yield table._replace(records=_guarded(table.records, table.name))
+    if is_empty:
+        raise GazetteerError(
+            f"{path} has no addresses that Waypost can read. It reads OpenAddresses (CSV or GeoJSON lines), BAN, NAD, "
+            "Overture's Parquet, TIGER edges, and any CSV with a header with the columns number, street, lat, lon."
         )
 
 
-def read_tiger(path: Path) -> Iterator[AddressRecord | None]:
-    """The roads of a zipped EDGES shapefile, each with the first number of its range."""
-    import shapefile  # only this reader needs it
+def _tables(entry: Entry) -> Iterator[AddressTable]:
+    return _guarded(_tables_in(entry), str(entry))
 
+
+def _guarded(items: Iterable[Any], name: str) -> Iterator[Any]:
     try:
-        with shapefile.Reader(path.resolve()) as edges:
-            for edge in edges.iterRecords(fields=["MTFCC", "FULLNAME", "LFROMADD", "RFROMADD", "ZIPL", "ZIPR"]):
-                if edge["MTFCC"].startswith("S"):
-                    number, postcode = edge["LFROMADD"] or edge["RFROMADD"], edge["ZIPL"] or edge["ZIPR"]
-                    yield AddressRecord(number, edge["FULLNAME"], postcode=postcode)
-    except (OSError, ValueError, struct.error, zipfile.BadZipFile, shapefile.ShapefileException) as error:
-        raise GazetteerError(f"{path} is not a TIGER edges shapefile: {error}") from error
+        yield from items
+    except UnicodeDecodeError as error:
+        raise GazetteerError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
+    except (*UNREADABLE, ValueError, NotImplementedError, csv.Error) as error:
+        raise GazetteerError(f"Cannot read {name}: {error}.") from error
 
 
-def _properties(feature: dict) -> dict[str, str] | None:
-    properties = feature.get("properties")
-    if not isinstance(properties, dict):
-        return None
-    return {name.lower(): " ".join(str(value).split()) for name, value in properties.items() if value is not None}
+def _tables_in(entry: Entry) -> Iterator[AddressTable]:
+    if entry.is_dir():
+        for member in sorted(entry.iterdir(), key=str):
+            if not member.name.startswith((".", "__")) and (member.is_dir() or _suffixes(member)[0] in _TABLE_SUFFIXES):
+                yield from _tables(member)
+        return
+    kind, compression = _suffixes(entry)
+    with entry.open("rb") as raw, _DECOMPRESSORS.get(compression, lambda same: same)(raw) as file:
+        if kind == ".zip":
+            yield from _tables_in(zipfile.Path(zipfile.ZipFile(file)))
+        elif kind == ".shp":
+            from resolver.sources.tiger import read_edges
+
+            attributes = entry.parent / (entry.name[: -len(kind)] + (".dbf" if entry.name.endswith(kind) else ".DBF"))
+            yield AddressTable(str(entry), TIGER, read_edges(file.read(), attributes.read_bytes()))
+        elif kind == ".parquet":
+            from resolver.sources.overture import read_overture
+
+            if records := read_overture(file):
+                yield AddressTable(str(entry), OVERTURE, records)
+        elif table := _text_table(str(entry), io.TextIOWrapper(file, encoding="utf-8-sig", newline="")):
+            yield table
 
 
-def _point(row: dict[str, str]) -> Point | None:
+def _suffixes(entry: Entry) -> tuple[str, str]:
+    """That of the content, and that of its compression."""
+    name = Path(entry.name.lower())
+    return (Path(name.stem).suffix, name.suffix) if name.suffix in _DECOMPRESSORS else (name.suffix, "")
+
+
+def _text_table(name: str, file: IO[str]) -> AddressTable | None:
+    for line in islice(iter(lambda: file.readline(_LONGEST_HEADER), ""), _MOST_TITLE_LINES):
+        # The parcels and buildings in an OpenAddresses collection have no such property.
+        if '"street"' in line.lower() and _feature_cells(line):
+            read = OPENADDRESSES_LAYOUT.reader(_GEOJSON_NAMES)
+            features = map(_feature_cells, filter(str.strip, chain([line], file)))
+            return AddressTable(name, OPENADDRESSES, (read(cells) if cells else None for cells in features))
+        for separator in _SEPARATORS:
+            names = list(map(column_name, next(csv.reader([line], delimiter=separator))))
+            if layout := next((layout for layout in LAYOUTS if layout.fits(names)), None):
+                rows = (cells for cells in csv.reader(file, delimiter=separator) if "".join(cells).strip())
+                return AddressTable(name, layout.source, map(layout.reader(names), rows))
+    return None
+
+
+def _feature_cells(line: str) -> list[str] | None:
+    """A line of GeoJSON as a row under `_GEOJSON_NAMES`."""
     try:
-        point = Point(float(row["lat"]), float(row["lon"]))
-    except (KeyError, ValueError):
+        feature = orjson.loads(line)
+        properties = {name.lower(): value for name, value in feature["properties"].items()}
+        geometry = feature.get("geometry") or {}
+        if geometry.get("type") == "Point":
+            properties["lon"], properties["lat"], *_ = geometry["coordinates"]
+    except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    return point if any(point) and is_on_earth(*point) else None
-
-
-def _join(row: dict[str, str], *columns: str) -> str:
-    return " ".join(filter(None, map(row.get, columns)))
+    return ["" if (value := properties.get(name)) is None else str(value) for name in _GEOJSON_NAMES]

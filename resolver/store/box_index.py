@@ -18,7 +18,7 @@ from resolver.records import LOCALITY
 from resolver.store.gazetteer import Gazetteer
 from resolver.store.schema import box_blocks, constant, insert_sql, outlines, ranked_as, spr, to_sql
 
-TOWNS, OUTLINES = "towns", "outlines"
+TOWNS, OUTLINES, STREETS, ZONES = "towns", "outlines", "streets", "zones"
 
 _MEMBER = np.dtype([("id", "<i8"), ("west", "<f4"), ("south", "<f4"), ("east", "<f4"), ("north", "<f4")])
 _BLOCK_MEMBERS = 512
@@ -63,14 +63,19 @@ class BoxIndex:
 
 
 def index_boxes(database: sqlite3.Connection) -> None:
-    """Fills `box_blocks`: strips from west to east, each cut from south to north."""
+    """Those of the towns and polygons."""
     for kind, statement in _MEMBERS_BY_KIND.items():
-        members = np.fromiter(database.execute(to_sql(statement)), _MEMBER)
-        strip_size = _BLOCK_MEMBERS * max(1, math.isqrt(len(members) // _BLOCK_MEMBERS))
-        for strip in _cut(members, "west", strip_size):
-            for block in _cut(strip, "south", _BLOCK_MEMBERS):
-                box = block["west"].min(), block["south"].min(), block["east"].max(), block["north"].max()
-                database.execute(_ADD_BLOCK, (kind, *map(float, box), block.tobytes()))
+        add_boxes(database, kind, statement)
+
+
+def add_boxes(database: sqlite3.Connection, kind: str, ids_and_boxes: Select[Any]) -> None:
+    """Adds to `box_blocks`: strips from west to east, each cut from south to north."""
+    members = np.fromiter(database.execute(to_sql(ids_and_boxes)), _MEMBER)
+    strip_size = _BLOCK_MEMBERS * max(1, math.isqrt(len(members) // _BLOCK_MEMBERS))
+    for strip in _cut(members, "west", strip_size):
+        for block in _cut(strip, "south", _BLOCK_MEMBERS):
+            box = block["west"].min(), block["south"].min(), block["east"].max(), block["north"].max()
+            database.execute(_ADD_BLOCK, (kind, *map(float, box), block.tobytes()))
 
 
 def _cut(members: np.ndarray, side: str, size: int) -> list[np.ndarray]:

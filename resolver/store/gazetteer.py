@@ -1,7 +1,8 @@
 """The look-ups that resolving needs. Each is bounded, and the frequent ones are cached."""
 
 import sqlite3
-from functools import lru_cache
+from collections import defaultdict
+from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -9,10 +10,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, bindparam, select
 
 from resolver.geometry import KM_PER_DEGREE, Box, Located
-from resolver.records import COUNTRY, POSTALCODE, Place, Postcode
+from resolver.records import COUNTRY, LOCALITY, POSTALCODE, Name, Place, Postcode, Source
 from resolver.sectors import Sector, sector_prefix
 from resolver.store import schema
-from resolver.store.opening import damaged, open_gazetteer
+from resolver.store.opening import damaged, has_addresses, open_gazetteer
 from resolver.store.schema import PLACES, limited, name_keys, names, place_facts, postcode_towns, postcodes, spr, to_sql
 
 # A look-up gives at most this many places of one name, the most populous first.
@@ -84,6 +85,10 @@ _POSTCODE_TOWNS = limited(
     PLACES.join(postcode_towns, postcode_towns.c.town_id == spr.c.id).where(_OF_POSTCODE), _MAX_POSTCODE_TOWNS
 )
 _SERVES = to_sql(select(postcode_towns.c.town_id).where(_OF_POSTCODE, postcode_towns.c.town_id == bindparam("id")))
+_NAMES = to_sql(select(*names.c["name", "language", "privateuse"]).where(names.c.id == bindparam("id")))
+_CODES = to_sql(
+    schema.CODES.join(spr, spr.c.id == schema.concordances.c.id).where(schema.ranked_as != schema.constant(LOCALITY))
+)
 _TRANSLATION = to_sql(
     select(names.c.name).where(
         names.c.id == bindparam("id"),
@@ -97,8 +102,9 @@ class Gazetteer:
     """An open gazetteer file. Threads may share it."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._database = open_gazetteer(path)
+        self.has_addresses = has_addresses(self._database)
         self._lock = Lock()
         self.named = lru_cache(_CACHE_ENTRIES)(self._named)
         self.place = lru_cache(_CACHE_ENTRIES)(self._place)
@@ -118,7 +124,7 @@ class Gazetteer:
             with self._lock:
                 return self._database.execute(statement, parameters).fetchall()
         except sqlite3.Error:
-            raise damaged(self._path) from None
+            raise damaged(self.path) from None
 
     def named_in_country(self, key: str, country: str) -> tuple[Hit, ...]:
         return self._hits(_NAMED_IN_COUNTRY, key=key, country=country)
@@ -134,6 +140,25 @@ class Gazetteer:
 
     def named_in_box(self, key: str, box: Box) -> tuple[Hit, ...]:
         return self._hits(_NAMED_IN_BOX, key=key, **box._asdict())
+
+    def whole_place(self, place_id: int | None) -> Place | None:
+        """With its other names and its codes."""
+        place = self.place(place_id)
+        others = [
+            Name(text, language, use == schema.PREFERRED) for text, language, use in self.rows(_NAMES, id=place_id)
+        ]
+        return place and place._replace(names=tuple(others), codes=tuple(self.area_codes.get(place.id, ())))
+
+    @cached_property
+    def area_codes(self) -> dict[int, list[str]]:
+        """By id, the codes that people write for an area, such as "OR" or "DEU"."""
+        codes = defaultdict(list)
+        for place_id, code in self.rows(_CODES):
+            codes[place_id].append(code)
+        return dict(codes)
+
+    def sources(self) -> list[Source]:
+        return [Source(*row) for row in self.rows(to_sql(select(schema.sources)))]
 
     def postal_areas_by_id(self, source_id: int) -> list[PostalArea]:
         """Slow, since no index serves it. Full codes are not found."""

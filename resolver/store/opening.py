@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import column, select, table
 
 from resolver.errors import GazetteerError
-from resolver.store import schema
+from resolver.store import schema, street_schema
 
 SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -36,6 +36,10 @@ def open_gazetteer(path: Path, for_search: bool = True) -> sqlite3.Connection:
     except sqlite3.Error as error:
         raise damaged(path) from error
     return database
+
+
+def has_addresses(database: sqlite3.Connection) -> bool:
+    return (street_schema.streets.name,) in database.execute(_TABLES).fetchall()
 
 
 def damaged(path: Path) -> GazetteerError:
@@ -71,18 +75,22 @@ def _check_contents(database: sqlite3.Connection, path: Path, size: int, for_sea
     found = database.execute(_VERSIONS).fetchone()
     if not found:
         raise damaged(path)
-    if found[0] > schema.FORMAT_VERSION:
+    if found[0] > schema.FORMAT_WITH_ADDRESSES:
         raise GazetteerError(
             f"The gazetteer {path} has format version {found[0]}, but this Waypost reads up to "
-            f"{schema.FORMAT_VERSION}. Upgrade Waypost, or build the file again with this release."
+            f"{schema.FORMAT_WITH_ADDRESSES}. Upgrade Waypost, or build the file again with this release."
         )
-    if for_search and found != schema.VERSIONS:
+    if for_search and found[1:] != schema.VERSIONS[1:]:
         raise GazetteerError(
             f"Another release of Waypost made the search tables of {path}. "
             f"Renew them with: waypost gazetteer reindex {shlex.quote(str(path))}"
         )
-    needed = {name for name, kept in schema.metadata.tables.items() if for_search or kept not in schema.SEARCH_TABLES}
-    if not tables.issuperset(needed):
+    needed = set(schema.metadata.tables.values())
+    if found[0] == schema.FORMAT_WITH_ADDRESSES:
+        needed.update(street_schema.metadata.tables.values())
+    if not for_search:
+        needed.difference_update(schema.SEARCH_TABLES, street_schema.SEARCH_TABLES)
+    if not tables.issuperset(kept.name for kept in needed):
         raise damaged(path)
 
 

@@ -30,6 +30,8 @@ from resolver.records import RANKED_AS
 
 # The layout of the data tables. Later releases must go on reading every earlier one.
 FORMAT_VERSION = 1
+# The same with the tables of `street_schema`. A file with no addresses keeps the first, which older releases read.
+FORMAT_WITH_ADDRESSES = 2
 # The layout of the search tables, which `reindex` derives afresh from the data tables.
 SEARCH_VERSION = 1
 VERSIONS = FORMAT_VERSION, SEARCH_VERSION, FOLDING_VERSION, KEYS_VERSION
@@ -43,34 +45,34 @@ PREFERRED, VARIANT = "preferred", "variant"
 metadata = MetaData()
 
 
-def _columns(kind: type, names: str, primary_key: bool = False) -> list[Column]:
+def columns(kind: type, names: str, primary_key: bool = False) -> list[Column]:
     return [Column(name, kind, primary_key=primary_key) for name in names.split()]
 
 
-def _wof_table(name: str, *columns: Column, keyed: bool = False, indexed: bool = False) -> Table:
+def _wof_table(name: str, *own: Column, keyed: bool = False, indexed: bool = False) -> Table:
     first = Column("id", Integer, primary_key=keyed, index=indexed)
-    return Table(name, metadata, first, *columns, Column("lastmodified", Integer))
+    return Table(name, metadata, first, *own, Column("lastmodified", Integer))
 
 
 spr = _wof_table(
     "spr",
     Column("parent_id", Integer),
-    *_columns(Text, "name placetype country repo"),
-    *_columns(REAL, "latitude longitude min_latitude min_longitude max_latitude max_longitude"),
-    *_columns(Integer, "is_current is_deprecated is_ceased is_superseded is_superseding"),
-    *_columns(Text, "superseded_by supersedes"),
+    *columns(Text, "name placetype country repo"),
+    *columns(REAL, "latitude longitude min_latitude min_longitude max_latitude max_longitude"),
+    *columns(Integer, "is_current is_deprecated is_ceased is_superseded is_superseding"),
+    *columns(Text, "superseded_by supersedes"),
     keyed=True,
 )
 names = _wof_table(
     "names",
-    *_columns(Text, "placetype country language extlang script region variant extension privateuse name"),
+    *columns(Text, "placetype country language extlang script region variant extension privateuse name"),
     indexed=True,
 )
 ancestors = _wof_table("ancestors", Column("ancestor_id", Integer), Column("ancestor_placetype", Text))
-concordances = _wof_table("concordances", *_columns(Text, "other_id other_source"))
-geojson = _wof_table("geojson", *_columns(Text, "body source alt_label"), Column("is_alt", Boolean))
+concordances = _wof_table("concordances", *columns(Text, "other_id other_source"))
+geojson = _wof_table("geojson", *columns(Text, "body source alt_label"), Column("is_alt", Boolean))
 
-versions = Table("waypost_versions", metadata, *_columns(Integer, "format search folding keys"))
+versions = Table("waypost_versions", metadata, *columns(Integer, "format search folding keys"))
 sources = Table("sources", metadata, Column("name", Text, primary_key=True), Column("licence", Text))
 skipped = Table("skipped", metadata, Column("reason", Text, primary_key=True), Column("count", Integer))
 
@@ -82,7 +84,7 @@ place_facts = Table(
     "place_facts",
     metadata,
     Column("id", Integer, primary_key=True),
-    *_columns(Integer, "population region_id county_id radius_km town_id"),
+    *columns(Integer, "population region_id county_id radius_km town_id"),
 )
 macroregions = Table("macroregions", metadata, Column("region_id", Integer, primary_key=True), Column("id", Integer))
 
@@ -95,7 +97,7 @@ outlines = Table(
     Column("place_id", Integer),
     Column("postcode", Text),
     Column("is_secondary", Boolean),
-    *_columns(REAL, "area west south east north"),
+    *columns(REAL, "area west south east north"),
     Column("piece", LargeBinary),
 )
 
@@ -103,10 +105,10 @@ outlines = Table(
 postcodes = Table(
     "postcodes",
     metadata,
-    *_columns(Text, "key country", primary_key=True),
+    *columns(Text, "key country", primary_key=True),
     Column("code", Text),
-    *_columns(REAL, "latitude longitude"),
-    *_columns(Integer, "radius_km region_id county_id town_id town_count"),
+    *columns(REAL, "latitude longitude"),
+    *columns(Integer, "radius_km region_id county_id town_id town_count"),
     Column("source", Text),
     Column("source_id", Integer),
     sqlite_with_rowid=False,
@@ -116,7 +118,7 @@ postcodes = Table(
 postcode_towns = Table(
     "postcode_towns",
     metadata,
-    *_columns(Text, "key country", primary_key=True),
+    *columns(Text, "key country", primary_key=True),
     Column("town_id", Integer, primary_key=True),
     sqlite_with_rowid=False,
 )
@@ -125,8 +127,8 @@ postcode_towns = Table(
 postcode_sectors = Table(
     "postcode_sectors",
     metadata,
-    *_columns(Text, "prefix country", primary_key=True),
-    *_columns(Integer, "region_id county_id"),
+    *columns(Text, "prefix country", primary_key=True),
+    *columns(Integer, "region_id county_id"),
     Column("codes", LargeBinary),
 )
 
@@ -135,7 +137,7 @@ name_keys = Table(
     "name_keys",
     metadata,
     Column("key", Text, primary_key=True),
-    *_columns(Integer, "minus_population id", primary_key=True),
+    *columns(Integer, "minus_population id", primary_key=True),
     Column("country", Text),
     Column("naming", Integer),
     sqlite_with_rowid=False,
@@ -156,7 +158,7 @@ box_blocks = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("kind", Text),
-    *_columns(REAL, "west south east north"),
+    *columns(REAL, "west south east north"),
     Column("members", LargeBinary),
 )
 
@@ -182,6 +184,7 @@ PLACES = select(
     spr.c.repo,
     place_facts.c.town_id,
 ).join_from(spr, place_facts, spr.c.id == place_facts.c.id)
+CODES = select(concordances.c.id, concordances.c.other_id).where(concordances.c.other_source == constant(CODE_SOURCE))
 
 
 def to_sql(statement: ClauseElement, paramstyle: str = "named") -> str:
@@ -207,7 +210,7 @@ def to_json(values: list[Any]) -> str:
     return orjson.dumps(values).decode()
 
 
-def insert_sql(table: Table, columns: str | None = None) -> str:
+def insert_sql(table: Table, named: str | None = None) -> str:
     """An insert of tuples: all columns or those named, in the table's order. A key's first row stays."""
-    wanted = columns.split() if columns else table.columns.keys()
+    wanted = named.split() if named else table.columns.keys()
     return to_sql(table.insert().prefix_with("OR IGNORE").values(dict.fromkeys(wanted, 0)), "qmark")

@@ -1,7 +1,7 @@
 """Derives the search tables from a gazetteer's own places."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -11,10 +11,11 @@ from sqlalchemy.schema import CreateTable, DropTable
 
 from resolver.keys import name_key, spelling_keys, without_area_words, without_qualifier
 from resolver.progress import counted, report
-from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION
+from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
 from resolver.store import schema
 from resolver.store.box_index import index_boxes
 from resolver.store.near_names import index_near_names
+from resolver.store.opening import has_addresses
 from resolver.store.schema import (
     CODE,
     OTHER_NAME,
@@ -27,16 +28,13 @@ from resolver.store.schema import (
     spr,
     to_sql,
 )
+from resolver.store.street_keys import index_streets
 
 _PLACES = schema.PLACES.with_only_columns(
     spr.c.id, schema.ranked_as, spr.c.name, spr.c.country, place_facts.c.population
 ).order_by(spr.c.id)
 _NAMES = select(names.c.id, names.c.name, names.c.privateuse, names.c.language).order_by(names.c.id)
-_CODES = (
-    select(concordances.c.id, concordances.c.other_id)
-    .where(concordances.c.other_source == schema.constant(schema.CODE_SOURCE))
-    .order_by(concordances.c.id)
-)
+_CODES = schema.CODES.order_by(concordances.c.id)
 # Sorting first is much quicker than inserting at random.
 _UNSORTED = Table("unsorted_keys", MetaData(), *[Column(c.name, c.type) for c in name_keys.c], prefixes=["TEMPORARY"])
 _LONGEST_CODE = 3
@@ -55,7 +53,21 @@ def write_search_tables(database: sqlite3.Connection) -> None:
     report("indexing spellings and positions")
     index_near_names(database)
     index_boxes(database)
-    database.execute(schema.insert_sql(schema.versions), schema.VERSIONS)
+    format_version = schema.FORMAT_VERSION
+    if has_addresses(database):
+        index_streets(database)
+        format_version = schema.FORMAT_WITH_ADDRESSES
+    database.execute(schema.insert_sql(schema.versions), (format_version, *schema.VERSIONS[1:]))
+
+
+def index_added_towns(database: sqlite3.Connection, towns: Sequence[Place]) -> None:
+    """For the few towns that address files add. They are found by name, since their addresses mark their place."""
+    keyed = [(town, _keys(LOCALITY, town.name, [], [])) for town in towns]
+    rows = [(key, 0, town.id, town.country, naming) for town, keys in keyed for key, naming in keys.items() if key]
+    if rows:
+        database.executemany(schema.insert_sql(name_keys), rows)
+        database.execute(to_sql(schema.key_groups.delete()))
+        index_near_names(database)
 
 
 def _key_rows(database: sqlite3.Connection) -> Iterator[tuple[str, int, int, str, int]]:

@@ -22,12 +22,18 @@ def build(
         ),
     ] = None,
     geonames: Annotated[Path | None, typer.Option(help="A folder of GeoNames files.")] = None,
+    addresses: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Addresses: OpenAddresses, BAN, NAD, Overture, TIGER edges or a CSV of your own. Repeatable."
+        ),
+    ] = None,
     embedded: Annotated[bool, typer.Option(help="Keep the embedded places that no source covers.")] = True,
 ) -> None:
     """Build a gazetteer for --gazetteer from the embedded places and your own sources."""
     from resolver.build import build_gazetteer
 
-    build_gazetteer(out, wof or (), geonames, embedded)
+    build_gazetteer(out, wof or (), geonames, embedded, addresses=addresses or ())
 
 
 @app.command()

@@ -70,6 +70,11 @@ def places_by_id(resolver: "Resolver", ids: Sequence[str], lang: str | None = No
     return [_feature(match) for place_id in ids if (match := resolver.identified(place_id, lang))]
 
 
+def areas_around(resolver: "Resolver", place_id: str) -> dict[str, tuple[str, str | None]]:
+    """By layer, the id and short code, such as "VT", of the town and areas that a result lies in."""
+    return resolver.areas_around(place_id)
+
+
 def _query(
     item: Mapping[str, Any], parsed: "Parse", parser: "Parser", default_limit: int, is_structured: bool
 ) -> Query:

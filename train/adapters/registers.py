@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from resolver.sources.addresses import AddressRecord
+from resolver.sources.address_layouts import AddressRecord
 from train.adapters.lines import split_line
 from train.config import Source
 from train.corpus.atlas import Atlas

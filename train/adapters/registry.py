@@ -4,7 +4,7 @@ import glob
 from collections.abc import Iterator
 from pathlib import Path
 
-from resolver.sources.addresses import read_ban, read_nad, read_openaddresses, read_tiger
+from resolver.sources.addresses import address_tables
 from resolver.sources.tables import open_text
 from train.adapters.labelled import read_labelled, read_usaddress
 from train.adapters.registers import register_addresses
@@ -13,12 +13,7 @@ from train.corpus.atlas import Atlas
 from train.corpus.records import Address, Rejected, Row
 from train.errors import TrainingError
 
-_REGISTERS = {
-    "openaddresses": (read_openaddresses, ""),
-    "ban": (read_ban, "FR"),
-    "nad": (read_nad, "US"),
-    "tiger": (read_tiger, "US"),
-}
+_COUNTRIES = {"ban": "FR", "nad": "US", "tiger": "US"}
 _COUNTRY_SIZE_POWER = 0.5
 
 
@@ -37,8 +32,8 @@ def read_source(source: Source, data: Path, atlas: Atlas) -> Iterator[Address | 
         elif source.kind == "names":
             yield from _read_names(path, country, source.part)
         else:
-            read, own_country = _REGISTERS[source.kind]
-            yield from register_addresses(read(path), country or own_country, source, atlas)
+            records = (record for table in address_tables(path) for record in table.records)
+            yield from register_addresses(records, country or _COUNTRIES.get(source.kind, ""), source, atlas)
 
 
 def matching_files(pattern: Path) -> list[Path]:

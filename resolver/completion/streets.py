@@ -1,0 +1,121 @@
+"""Completes the names of streets, with the house number if one is typed."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from model_store.text.folding import fold_words
+from resolver.completion.ranking import Suggestion, nearness
+from resolver.geometry import Point
+from resolver.house_numbers import read_number
+from resolver.match import Match
+from resolver.query import Query
+from resolver.records import ADDRESS, INTERPOLATION, STREET
+from resolver.store.street_index import StreetIndex
+from resolver.street_names import Kind, read_street
+from resolver.streets.answers import describe_spot
+from resolver.streets.houses import house_spots
+from resolver.streets.interpolation import interpolated_spot
+from resolver.streets.records import Street, Zone
+from resolver.streets.spots import Spot, street_spot
+
+# On the scale of places, where a street is as a hamlet. With a number typed, no place is meant.
+_SCORES = {ADDRESS: 16.0, INTERPOLATION: 12.0, STREET: 4.0}
+_AS_WRITTEN_BONUS = 2.5
+_PER_LOG_HOUSE = 0.3
+_PER_LETTER_LEFT = 0.15
+_MOST_LETTERS_LEFT = 10
+_MOST_STREETS = 120
+_MOST_ESTIMATES = 8
+_LONGEST_TEXT = 80
+_LONGEST_ABBREVIATION = 4
+_NUMBER = r"\d+(?:-\d+| ?\d/\d|[a-z]{1,2}\d*\b| (?:bis|ter|quater|[a-z]{1,2}\d*)\b)?"
+_CUTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<number>\d+),? (?P<street>.+)",
+        rf"(?P<number>{_NUMBER}),? (?P<street>.+)",
+        rf"(?P<street>\D.*?),? (?P<number>{_NUMBER})",
+        r"(?P<number>)(?P<street>\D.*|\d+[a-z]{2}\b.*)",
+    )
+]
+
+
+class StreetCompleter:
+    def __init__(self, index: StreetIndex) -> None:
+        self._index = index
+
+    def suggestions(self, query: Query) -> list[Suggestion]:
+        text = " ".join(query.text.split()).rstrip(",")
+        cuts = (cut.fullmatch(text) for cut in _CUTS) if len(text) <= _LONGEST_TEXT else ()
+        centres = [Point(*query.focus)] if query.focus else [box.centre for box in query.scope.boxes()]
+        zones = [zone for centre in centres for zone in self._index.zones_near(centre)]
+        return [
+            suggestion
+            for number, typed in dict.fromkeys(cut.group("number", "street") for cut in cuts if cut)
+            for suggestion in self._completions(query, number, typed, zones)
+        ]
+
+    def _completions(self, query: Query, number: str, typed: str, zones: list[Zone]) -> Iterator[Suggestion]:
+        letters = "".join(fold_words(typed))
+        scored = [
+            (_fit(street, letters) + nearness(query, street.centre), street)
+            for street in self._streets(query, typed, zones)
+        ]
+        scored.sort(key=lambda pair: -pair[0])
+        estimates = 0
+        for score, street in scored:
+            spots = house_spots([street], read_number(number), "", "") if number else []
+            if not spots and estimates < max(_MOST_ESTIMATES, query.limit):
+                estimates += 1
+                estimate = interpolated_spot([street], number, "") if number else None
+                spots = [estimate or street_spot([street], "", is_exact=not number)]
+            for spot in spots:
+                if query.scope.admits(spot.layer, spot):
+                    yield Suggestion(score + _SCORES[spot.layer], partial(self._describe, spot, query))
+
+    def _streets(self, query: Query, typed: str, zones: list[Zone]) -> list[Street]:
+        """Those in the zones near the focus, the nearest zone first. Failing those, any."""
+        countries = self._index.countries & query.countries if query.countries else self._index.countries
+        for scope in (
+            [(zone, zone.country) for zone in zones if zone.country in countries],
+            [(None, c) for c in countries],
+        ):
+            for is_last_dropped in False, True:
+                found: dict[Street, None] = {}
+                for zone, country in scope:
+                    for start in _starts(typed, country, is_last_dropped) if len(found) < _MOST_STREETS else ():
+                        found |= dict.fromkeys(
+                            s for s in self._index.starting(zone, start) if s.zone.country == country
+                        )
+                if found:
+                    return list(found)
+        return []
+
+    def _describe(self, spot: Spot, query: Query, confidence: float) -> Match:
+        return describe_spot(spot, confidence, query.lang, self._index)
+
+
+def _starts(typed: str, country: str, is_last_dropped: bool) -> list[str]:
+    """How the key may start. The last word may be whole, cut short, or the start of an article or abbreviation."""
+    reading = read_street(typed, country)
+    if not reading.words:
+        return []
+    *whole, last = reading.words
+    before = "".join(word.meaning for word in whole if word.kind is not Kind.ARTICLE)
+    if is_last_dropped:
+        return [before] if before and len(last.text) <= _LONGEST_ABBREVIATION else []
+    # Read with a name after it, "St" is a saint and "la" an article.
+    continued = read_street(f"{typed} zzz", country).key.removesuffix("zzz")
+    return list(filter(None, dict.fromkeys([before + last.text, reading.key, continued])))
+
+
+def _fit(street: Street, letters: str) -> float:
+    own = street.letters
+    as_written = (
+        _AS_WRITTEN_BONUS - _PER_LETTER_LEFT * min(len(own) - len(letters), _MOST_LETTERS_LEFT)
+        if own.startswith(letters)
+        else 0
+    )
+    return as_written + _PER_LOG_HOUSE * math.log1p(street.house_count)

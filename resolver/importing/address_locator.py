@@ -1,0 +1,197 @@
+"""Finds the town, postcode and country of each address: by what its row says, or else by where it lies."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import bindparam, func, select
+
+from resolver.extent import place_radius_km
+from resolver.geometry import Point, km_between
+from resolver.importing.town_finder import town_name
+from resolver.keys import name_key, without_qualifier
+from resolver.records import LOCALITY, Place
+from resolver.reverse import ReverseGeocoder
+from resolver.store.gazetteer import Gazetteer, PostalArea
+from resolver.store.schema import CODE, USUAL_NAME, constant, outlines, postcodes, spr, to_sql
+from resolver.streets.records import Zone, postal_district
+from resolver.territories import with_territories
+
+# Rows in one cell that say the same of themselves are located once. Polygons deserve finer cells than centres do.
+_CELLS_PER_DEGREE = 10
+_GUESS_CELLS_PER_DEGREE = 250
+_POLYGON_CELLS_PER_DEGREE = 2000
+_MOST_REMEMBERED = 200_000
+_CACHE_ENTRIES = 20_000
+
+_POSTCODE_REACH_KM = 80
+_OTHER_NAME_REACH_KM = 15
+_NEW_TOWN_REACH_KM = 30
+_TILE_MARGIN_DEGREES = 0.5
+_MOST_ZEROS_DROPPED = 2
+
+_LOWEST_ID = to_sql(select(func.min(spr.c.id)))
+_HAS_OUTLINES = to_sql(select(select(outlines.c.id).exists()))
+_POSTCODE_POINTS = to_sql(
+    select(*postcodes.c["key", "latitude", "longitude"]).where(
+        postcodes.c.country == bindparam("country"),
+        postcodes.c.latitude.is_not(None),
+        postcodes.c.code.not_like(constant("%CEDEX%")),
+    )
+)
+
+
+class Location(NamedTuple):
+    """`postcode` is the row's own, and `guessed_postcode` is set only if it has none."""
+
+    zone: Zone
+    postcode: str
+    guessed_postcode: str
+
+
+class _Site(NamedTuple):
+    zone: Zone
+    area: PostalArea | None
+
+
+class AddressLocator:
+    """Makes a zone for each town that it meets, and a place for each town that the gazetteer lacks."""
+
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self.zones: dict[tuple[int, bool], Zone] = {}
+        self.towns: dict[int, Place] = {}
+        self._gazetteer = gazetteer
+        self._reverse = ReverseGeocoder(gazetteer)
+        self._has_outlines = bool(gazetteer.rows(_HAS_OUTLINES)[0][0])
+        self._guess_cells = _POLYGON_CELLS_PER_DEGREE if self._has_outlines else _GUESS_CELLS_PER_DEGREE
+        self._next_id = min(gazetteer.rows(_LOWEST_ID)[0][0] or 0, 0) - 1
+        self._new_towns: dict[tuple[str, str], list[Place]] = {}
+        self._locations: dict[tuple, Location | None] = {}
+        self._sites: dict[tuple, _Site | None] = {}
+        self._postcode_points = lru_cache(None)(self._read_postcode_points)
+        self._tile = lru_cache(_CACHE_ENTRIES)(self._cut_tile)
+        self._towns_of = lru_cache(_CACHE_ENTRIES)(gazetteer.towns_of)
+        self._named_near = lru_cache(_CACHE_ENTRIES)(gazetteer.named_near)
+        self._nearest_towns = lru_cache(_CACHE_ENTRIES)(self._reverse.nearest_towns)
+
+    def locate(self, city: str, postcode: str, country: str, point: Point, source: str) -> Location | None:
+        """None if no town of the country lies near."""
+        cells = _CELLS_PER_DEGREE if city and postcode else self._guess_cells
+        key = city, postcode, country, round(point.lat * cells), round(point.lon * cells)
+        if key not in self._locations:
+            if len(self._locations) > _MOST_REMEMBERED:
+                self._locations.clear()
+                self._sites.clear()
+            postcode = postcode.removesuffix(".0")
+            site_key = city, postal_district(postcode), *key[2:]
+            if site_key not in self._sites:
+                self._sites[site_key] = self._site(city, site_key[1], country, point, source)
+            site = self._sites[site_key]
+            self._locations[key] = site and _location(site, postcode)
+        return self._locations[key]
+
+    def _site(self, city: str, district: str, country: str, point: Point, source: str) -> _Site | None:
+        is_code = country.upper() in self._gazetteer.country_ids
+        countries = frozenset(with_territories({country.upper()}) if is_code else ())
+        around, code = self._reverse.containing(point) if self._has_outlines else ([], None)
+        stated = self._area(district, countries, point)
+        town = self._named_town(city, stated, countries, point) if city else None
+        if not city:
+            town = next((place for place in around if place.layer == LOCALITY), None)
+        landmark = town or stated or self._nearest_town(_cell_centre(point), countries)
+        if landmark is None:
+            return None
+        countries = frozenset({landmark.country})
+        area = stated or (code and self._area(postal_district(code), countries, point)) or None
+        area = area or self._nearest_area(landmark.country, point)
+        if town is None:
+            served = self._towns_of(area) if area else []
+            town = min(served, key=lambda place: _remoteness(place, point), default=None)
+            town = town or self._nearest_town(point, countries)
+            if town and city:
+                town = self._new_town(town_name(city) or city, town, point, source)
+        return town and _Site(self._zone(town, is_guessed=not city), area if stated or not district else None)
+
+    def _zone(self, town: Place, is_guessed: bool) -> Zone:
+        self.towns[town.id] = town
+        return self.zones.setdefault((town.id, is_guessed), Zone(len(self.zones), town.country, town.id, is_guessed))
+
+    def _area(self, district: str, countries: frozenset[str], point: Point) -> PostalArea | None:
+        """A spreadsheet may have dropped the code's leading zeros."""
+        for zeros in range(_MOST_ZEROS_DROPPED + 1 if district.isdigit() else 1):
+            areas = _within(self._gazetteer.postal_areas("0" * zeros + district), countries)
+            if near := [area for area in areas if km_between(area, point) <= _POSTCODE_REACH_KM + area.radius_km]:
+                return min(near, key=lambda area: km_between(area, point))
+        return None
+
+    def _named_town(self, city: str, area: PostalArea | None, countries: frozenset[str], point: Point) -> Place | None:
+        # "Paris 15e Arrondissement" is Paris, though the arrondissement is a place too.
+        for name in dict.fromkeys((town_name(city), without_qualifier(city))):
+            rivals = [
+                (
+                    bool(area) and town.region_id != area.region_id,
+                    naming,
+                    town.is_postal_town,
+                    _remoteness(town, point),
+                    town,
+                )  # type: ignore[union-attr]
+                for town, naming in self._named_near(name_key(name), _cell_centre(point))
+                if town.placetype == LOCALITY and naming != CODE and (not countries or town.country in countries)
+                if naming == USUAL_NAME or km_between(town, point) <= _OTHER_NAME_REACH_KM + place_radius_km(town)
+            ]
+            if rivals:
+                return min(rivals)[-1]
+        return None
+
+    def _new_town(self, name: str, neighbour: Place, point: Point, source: str) -> Place:
+        namesakes = self._new_towns.setdefault((neighbour.country, name_key(name)), [])
+        for town in namesakes:
+            if km_between(town, point) <= _NEW_TOWN_REACH_KM:
+                return town
+        areas = neighbour.region_id, neighbour.county_id
+        spelt = name.title() if name.isupper() else name
+        namesakes.append(Place(self._next_id, LOCALITY, spelt, neighbour.country, *point, 0, *areas, source=source))
+        self._next_id -= 1
+        return namesakes[-1]
+
+    def _nearest_town(self, point: Point, countries: frozenset[str]) -> Place | None:
+        return next(iter(self._nearest_towns(point, 1, countries)), None)
+
+    def _nearest_area(self, country: str, point: Point) -> PostalArea | None:
+        keys, lats, lons = self._tile(country, math.floor(point.lat), math.floor(point.lon))
+        if not keys:
+            return None
+        nearest = np.hypot(lats - point.lat, (lons - point.lon) * math.cos(math.radians(point.lat))).argmin()
+        return next(_within(self._gazetteer.postal_areas(keys[nearest]), frozenset({country})))
+
+    def _cut_tile(self, country: str, south: int, west: int) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The postcodes in and around one square degree."""
+        keys, points = self._postcode_points(country)
+        inside = np.flatnonzero((np.abs(points - (south + 0.5, west + 0.5)) <= 0.5 + _TILE_MARGIN_DEGREES).all(axis=1))
+        return [keys[index] for index in inside.tolist()], points[inside, 0], points[inside, 1]
+
+    def _read_postcode_points(self, country: str) -> tuple[list[str], np.ndarray]:
+        rows = self._gazetteer.rows(_POSTCODE_POINTS, country=country)
+        return [row[0] for row in rows], np.array([row[1:] for row in rows]).reshape(-1, 2)
+
+
+def _location(site: _Site, postcode: str) -> Location:
+    if not site.area:
+        return Location(site.zone, postcode, "")
+    if not postal_district(postcode):
+        return Location(site.zone, "", site.area.code)
+    return Location(site.zone, postcode.zfill(len(site.area.key)) if postcode.isdigit() else postcode, "")
+
+
+def _within(areas: Iterable[PostalArea], countries: frozenset[str]) -> Iterator[PostalArea]:
+    return (area for area in areas if not countries or area.country in countries)
+
+
+def _remoteness(town: Place, point: Point) -> float:
+    return km_between(town, point) / place_radius_km(town)
+
+
+def _cell_centre(point: Point) -> Point:
+    return Point(*(round(degrees * 2 * _CELLS_PER_DEGREE) / (2 * _CELLS_PER_DEGREE) for degrees in point))

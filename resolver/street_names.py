@@ -1,0 +1,121 @@
+"""Reads a street's name into words with standard meanings, so that its spellings compare equal."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from model_store.text.folding import fold_words
+from resolver.street_vocabulary import Vocabulary, all_vocabularies, vocabulary_of
+
+_CACHE_ENTRIES = 4096
+# "Mary's" is one word, but "d'Arcy" is two.
+_POSSESSIVE = re.compile(r"['’](?=[sS]\b)")
+_TENS = frozenset(str(tens) for tens in range(20, 100, 10))
+
+
+class Kind(IntEnum):
+    NAME = 0
+    TYPE = 1
+    DIRECTION = 2
+    ARTICLE = 3
+
+
+class Word(NamedTuple):
+    text: str
+    """As written, folded."""
+    meaning: str
+    kind: Kind
+
+
+class StreetName(NamedTuple):
+    """The keys run from the loosest to the strictest. For "Rue de Rivoli": rivoli, ruerivoli, ruederivoli."""
+
+    words: tuple[Word, ...]
+    core: str
+    key: str
+    identity: str
+
+    def has(self, kind: Kind) -> bool:
+        return any(word.kind is kind for word in self.words)
+
+
+@lru_cache(_CACHE_ENTRIES)
+def read_street(name: str, country: str | None) -> StreetName:
+    words = _read_words(name, vocabulary_of(country))
+    return StreetName(
+        tuple(words),
+        "".join([word.meaning for word in words if word.kind is Kind.NAME]),
+        "".join([word.meaning for word in words if word.kind is not Kind.ARTICLE]),
+        "".join([word.meaning for word in words]),
+    )
+
+
+def standard_spellings(text: str) -> list[str]:
+    """A whole address, folded and with its abbreviations written out, in the languages that know most of its words."""
+    readings = [(vocabulary, _read_words(text, vocabulary)) for vocabulary in all_vocabularies()]
+    known = [sum(word.meaning in vocabulary.standard for word in words) for vocabulary, words in readings]
+    best = [words for (_, words), count in zip(readings, known, strict=True) if count == max(known)]
+    spelt = (" ".join(word.meaning for word in words) for words in (best if max(known) else best[:1]))
+    return list(filter(None, dict.fromkeys(spelt)))
+
+
+def _read_words(name: str, vocabulary: Vocabulary) -> list[Word]:
+    texts, meanings = _meanings(fold_words(_POSSESSIVE.sub("", vocabulary.ordinal_ending.sub("", name))), vocabulary)
+    kinds = [Kind.ARTICLE if meaning in vocabulary.articles else Kind.NAME for meaning in meanings]
+    for end in {0, len(kinds) - 1} if kinds else ():
+        if meanings[end] in vocabulary.directions:
+            kinds[end] = Kind.DIRECTION
+    if types := [index for index, meaning in enumerate(meanings) if meaning in vocabulary.types]:
+        kinds[0 if meanings[0] in vocabulary.leading_types else types[-1]] = Kind.TYPE
+    # In "North St" and "The Crescent" such a word is the name itself.
+    for kind in Kind.DIRECTION, Kind.TYPE, Kind.ARTICLE:
+        if Kind.NAME not in kinds and kind in kinds:
+            kinds[kinds.index(kind)] = Kind.NAME
+    return list(map(Word, texts, meanings, kinds))
+
+
+def _meanings(folded: list[str], vocabulary: Vocabulary) -> tuple[list[str], list[str]]:
+    """The words, split and joined as their meanings need, and those meanings."""
+    texts: list[str] = []
+    meanings: list[str] = []
+    for position, text in enumerate(folded):
+        meaning = vocabulary.meanings.get(text)
+        if texts and (whole := _with_previous(texts[-1], meanings[-1], text, meaning, vocabulary)):
+            texts[-1], meanings[-1] = texts[-1] + text, whole
+        elif text in vocabulary.titles and _is_title(folded, position, vocabulary):
+            texts.append(text)
+            meanings.append(vocabulary.titles[text])
+        elif not meaning and (compound := vocabulary.compound.fullmatch(text)):
+            texts += compound.groups()
+            meanings += _plain(compound[1], vocabulary), vocabulary.meanings[compound[2]]
+        else:
+            texts.append(text)
+            meanings.append(meaning or _plain(text, vocabulary))
+    return texts, meanings
+
+
+def _with_previous(previous: str, meant: str, text: str, meaning: str | None, vocabulary: Vocabulary) -> str | None:
+    """The meaning of two words that are one, such as "north west" or "twenty first"."""
+    if meant in _TENS and previous != meant and meaning and len(meaning) == 1 and meaning.isdigit():
+        return meant[0] + meaning
+    return vocabulary.pairs.get((previous, text))
+
+
+def _is_title(folded: list[str], position: int, vocabulary: Vocabulary) -> bool:
+    """A title stands before a name. After a name, and before "N" or "Ext", the same letters are a type."""
+    if position + 1 == len(folded):
+        return False
+    own, following = (vocabulary.meanings.get(text, text) for text in folded[position : position + 2])
+    if own not in vocabulary.types:
+        return True
+    if position == 0:
+        return own not in vocabulary.leading_types
+    return following not in vocabulary.directions and following != "extension" and not following.isdigit()
+
+
+def _plain(text: str, vocabulary: Vocabulary) -> str:
+    """Folding makes "Müller" "muller", so "Mueller" must lose its "e" too."""
+    for digraph in vocabulary.digraphs:
+        text = text.replace(digraph, digraph[0])
+    return vocabulary.meanings.get(text, text)

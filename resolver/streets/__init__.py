@@ -1,0 +1,1 @@
+"""Street-level geocoding, on the addresses that a gazetteer was built with."""

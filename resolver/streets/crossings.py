@@ -1,0 +1,45 @@
+"""Finds where two streets meet."""
+
+import math
+
+import numpy as np
+import shapely
+
+from resolver.geometry import KM_PER_DEGREE
+from resolver.records import INTERSECTION
+from resolver.streets.records import Street
+from resolver.streets.spots import Spot
+
+# Corner houses lie a block's depth apart at most, and further in the country. Centre lines meet.
+_WIDEST_GAP_KM = 0.25
+_WIDEST_GAP_OF_LINES_KM = 0.03
+_LEAST_UNCERTAINTY_M = 20
+_LEAST_UNCERTAINTY_OF_HOUSES_M = 45
+# Of houses, the nearest pair stands on one corner. Pairs nearly as near stand on the others.
+_CORNER_MARGIN_KM = 0.015
+
+
+def crossing_spot(first: list[Street], second: list[Street]) -> Spot | None:
+    """Where their centre lines touch, or else where their houses come closest."""
+    if first[0].reading.identity == second[0].reading.identity:
+        return None
+    has_lines = all(any(part.edges for part in parts) for parts in (first, second))
+    scale = KM_PER_DEGREE * np.array([1, math.cos(math.radians(first[0].centre.lat))])
+    own, other = (_points(parts, has_lines) * scale for parts in (first, second))
+    widest = _WIDEST_GAP_OF_LINES_KM if has_lines else _WIDEST_GAP_KM
+    tree = shapely.STRtree(shapely.points(other))
+    pairs, gaps = tree.query_nearest(shapely.points(own), widest, return_distance=True, all_matches=False)
+    if not len(gaps):
+        return None
+    middles = (own[pairs[0]] + other[pairs[1]]) / 2
+    gap, nearest = gaps.min(), middles[gaps.argmin()]
+    if not has_lines:
+        corners = (gaps <= gap + _CORNER_MARGIN_KM) & (np.hypot(*(middles - nearest).T) <= gap + 2 * _CORNER_MARGIN_KM)
+        nearest = middles[corners].mean(axis=0)
+    uncertainty_m = max(_LEAST_UNCERTAINTY_M if has_lines else _LEAST_UNCERTAINTY_OF_HOUSES_M, 1000 * float(gap))
+    lat, lon = (nearest / scale).tolist()
+    return Spot(INTERSECTION, first[0], lat, lon, uncertainty_m, is_exact=True, crossing=second[0])
+
+
+def _points(parts: list[Street], of_lines: bool) -> np.ndarray:
+    return np.concatenate([np.column_stack(part.points()[:2]) for part in parts if part.edges or not of_lines])

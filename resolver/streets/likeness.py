@@ -1,0 +1,123 @@
+"""Says whether an asked name may mean a known street, and how much doubt that leaves."""
+
+from rapidfuzz.distance import OSA, LCSseq
+
+from resolver.street_names import Kind, StreetName, Word
+from resolver.street_vocabulary import Vocabulary
+
+# Costs add up. One of `TYPO` or more is a guess.
+_ARTICLE = 0.1
+_RESPELT = 0.2
+_REORDERED = 0.3
+_ABBREVIATED = 0.5
+_LEFT_OUT = {Kind.TYPE: 0.6, Kind.DIRECTION: 0.8}
+_ADDED = {Kind.TYPE: 0.9, Kind.DIRECTION: 0.9}
+TYPO = 1.0
+_INITIAL = 1.1
+_HIGHEST_COST = 2.3
+
+_SHORTEST_FOR_ONE_EDIT = 3
+_SHORTEST_FOR_TWO_EDITS = 9
+_LONGEST_INITIALS = 3
+_LEAST_LETTERS_SAVED = 2
+
+
+def spelling_cost(asked: StreetName, known: StreetName, vocabulary: Vocabulary) -> float | None:
+    """0 for the same name, and None for another street's: one with another type, direction or number, for a start."""
+    if asked.identity == known.identity:
+        return 0.0
+    if asked.key == known.key:
+        return _ARTICLE
+    extra, missing = _unshared(asked.words, known.words), _unshared(known.words, asked.words)
+    if not extra and not missing:
+        return _REORDERED
+    costs = _joined_cost(extra, missing), _word_by_word_cost(asked, known, extra, missing, vocabulary)
+    return min((cost for cost in costs if cost is not None and cost <= _HIGHEST_COST), default=None)
+
+
+def _unshared(words: tuple[Word, ...], others: tuple[Word, ...]) -> list[Word]:
+    meanings = [word.meaning for word in others]
+    unshared = []
+    for word in words:
+        if word.meaning in meanings:
+            meanings.remove(word.meaning)
+        else:
+            unshared.append(word)
+    return unshared
+
+
+def _joined_cost(extra: list[Word], missing: list[Word]) -> float | None:
+    """For words that are cut elsewhere: "Broad Way", or "Hauptstrase", whose ending no longer shows."""
+    asked, known = ("".join(word.text for word in words) for words in (extra, missing))
+    if asked == known:
+        return _RESPELT
+    if len(extra) == len(missing) or not (asked + known).isalpha() or min(len(extra), len(missing)) != 1:
+        return None
+    if any(word.kind is Kind.DIRECTION for word in (*extra, *missing)):
+        return None
+    in_full = "".join(word.meaning for word in missing)
+    return TYPO if min(OSA.distance(asked, known), OSA.distance(asked, in_full)) <= 1 else None
+
+
+def _word_by_word_cost(
+    asked: StreetName, known: StreetName, extra: list[Word], missing: list[Word], vocabulary: Vocabulary
+) -> float | None:
+    shares_a_name = any(word.kind is Kind.NAME and word not in missing for word in known.words)
+    total, unpaired = 0.0, list(missing)
+    for word in extra:
+        costs = [(cost, other) for other in unpaired if (cost := _word_cost(word, other, shares_a_name, vocabulary))]
+        if costs:
+            cost, other = min(costs)
+            unpaired.remove(other)
+        elif (cost := _lone_cost(word, known, _ADDED)) is None:
+            return None
+        total += cost
+    for word in unpaired:
+        if (cost := _lone_cost(word, asked, _LEFT_OUT)) is None:
+            return None
+        total += cost
+    return total
+
+
+def _lone_cost(word: Word, other_name: StreetName, costs: dict[Kind, float]) -> float | None:
+    """A type or direction may be on one side only if the other has none of its own."""
+    if word.kind is Kind.ARTICLE:
+        return _ARTICLE
+    return None if other_name.has(word.kind) else costs.get(word.kind)
+
+
+def _word_cost(asked: Word, known: Word, shares_a_name: bool, vocabulary: Vocabulary) -> float | None:
+    listed = vocabulary.spellings.get(known.meaning, set())
+    if asked.text in listed or known.text in vocabulary.spellings.get(asked.meaning, ()):
+        return _RESPELT
+    is_listed = asked.meaning in vocabulary.spellings
+    if (is_listed and listed) or asked.meaning.isdigit() or asked.kind is Kind.DIRECTION:
+        return None
+    if asked.kind is Kind.ARTICLE and known.kind is not Kind.NAME:
+        return None
+    if known.meaning.isdigit():
+        return _typo_cost(asked.text, listed, _SHORTEST_FOR_ONE_EDIT)
+    if listed and _shortens(asked.text, known.meaning):
+        return _ABBREVIATED
+    shortest = 1 if known.kind in (Kind.TYPE, Kind.ARTICLE) else _SHORTEST_FOR_ONE_EDIT
+    if cost := _typo_cost(asked.text, {known.text, known.meaning}, shortest):
+        return cost
+    short, long = sorted((asked.text, known.text), key=len)
+    is_initials = asked.kind is known.kind and len(short) <= _LONGEST_INITIALS and _shortens(short, long)
+    return _INITIAL if shares_a_name and is_initials else None
+
+
+def _typo_cost(asked: str, spellings: set[str], shortest: int) -> float | None:
+    edits = [
+        distance
+        for spelling in spellings
+        if len(spelling) >= shortest
+        and (distance := OSA.distance(asked, spelling)) <= 1 + (len(spelling) >= _SHORTEST_FOR_TWO_EDITS)
+    ]
+    return TYPO * max(1, min(edits)) if edits else None
+
+
+def _shortens(short: str, long: str) -> bool:
+    """Whether it has the other's first letter and some more in order, as "fbg" has of "faubourg"."""
+    is_shorter = len(short) <= len(long) - _LEAST_LETTERS_SAVED
+    return is_shorter and short[0] == long[0] and LCSseq.similarity(short, long) == len(short)
