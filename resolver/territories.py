@@ -13,8 +13,38 @@ _TERRITORIES = {
 }
 SOVEREIGNS = {territory: country for country, territories in _TERRITORIES.items() for territory in territories.split()}
 _NUMBER_FIRST = frozenset(
-    "US CA GB IE FR LU MC AU NZ ZA IN PK LK SG MY PH TH VN IL SA AE EG MA DZ TN NG KE GH JM".split()
-)  # noqa: SIM905
+    [
+        "US",
+        "CA",
+        "GB",
+        "IE",
+        "FR",
+        "LU",
+        "MC",
+        "AU",
+        "NZ",
+        "ZA",
+        "IN",
+        "PK",
+        "LK",
+        "SG",
+        "MY",
+        "PH",
+        "TH",
+        "VN",
+        "IL",
+        "SA",
+        "AE",
+        "EG",
+        "MA",
+        "DZ",
+        "TN",
+        "NG",
+        "KE",
+        "GH",
+        "JM",
+    ]
+)
 
 
 def numbers_first(country: str) -> bool:

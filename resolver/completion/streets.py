@@ -14,6 +14,7 @@ from resolver.query import Query
 from resolver.records import ADDRESS, INTERPOLATION, STREET
 from resolver.store.street_index import StreetIndex
 from resolver.street_names import Kind, read_street
+from resolver.street_vocabulary import vocabulary_of
 from resolver.streets.answers import describe_spot
 from resolver.streets.houses import house_spots
 from resolver.streets.interpolation import interpolated_spot
@@ -29,7 +30,6 @@ _MOST_LETTERS_LEFT = 10
 _MOST_STREETS = 120
 _MOST_ESTIMATES = 8
 _LONGEST_TEXT = 80
-_LONGEST_ABBREVIATION = 4
 _NUMBER = r"\d+(?:-\d+| ?\d/\d|[a-z]{1,2}\d*\b| (?:bis|ter|quater|[a-z]{1,2}\d*)\b)?"
 _CUTS = [
     re.compile(pattern, re.IGNORECASE)
@@ -105,7 +105,8 @@ def _starts(typed: str, country: str, is_last_dropped: bool) -> list[str]:
     *whole, last = reading.words
     before = "".join(word.meaning for word in whole if word.kind is not Kind.ARTICLE)
     if is_last_dropped:
-        return [before] if before and len(last.text) <= _LONGEST_ABBREVIATION else []
+        is_listed = any(spelling.startswith(last.text) for spelling in vocabulary_of(country).meanings)
+        return [before] if before and is_listed else []
     # Read with a name after it, "St" is a saint and "la" an article.
     continued = read_street(f"{typed} zzz", country).key.removesuffix("zzz")
     return list(filter(None, dict.fromkeys([before + last.text, reading.key, continued])))

@@ -8,6 +8,7 @@ from resolver.candidates import Candidate
 from resolver.extent import place_radius_km
 from resolver.geometry import km_between
 from resolver.keys import name_key
+from resolver.phrases import PLACE_ROLES, Role
 from resolver.records import Place
 from resolver.store.gazetteer import PostalArea
 from resolver.store.street_index import StreetIndex
@@ -22,7 +23,7 @@ _AMONG_HOUSES_KM = 0.1
 # Here mail goes by the name of the post office, whichever town the house is in.
 _POST_TOWN_COUNTRIES = frozenset({"US", "CA", "GB"})
 _SUBURB_DOUBT = 0.5
-_OTHER_TOWN_DOUBT = 1.0
+_OTHER_TOWN_DOUBT = 3.0
 _MOST_ZONES = 50
 _CACHE_ENTRIES = 1024
 
@@ -47,11 +48,13 @@ class Admitter:
         """In rounds. A later round is for when the earlier ones have no such street."""
         site, area = candidate.site, candidate.anchor.area if candidate.anchor else None
         if isinstance(site, PostalArea):
-            yield self._of_postcode(site, "town_ignored" in candidate.terms)
+            names_other_town = any(PLACE_ROLES.get(span.tag) is Role.TOWN for span in candidate.query.spans)
+            if not names_other_town or site.town_count <= 1 or sovereign_of(site.country) in _POST_TOWN_COUNTRIES:
+                yield self._of_postcode(site, names_other_town)
             return
         yield self._of_town(site)
         if area and sovereign_of(area.country) in _POST_TOWN_COUNTRIES and (area.is_full or area.town_id == site.id):
-            yield [admission._replace(doubt=_OTHER_TOWN_DOUBT) for admission in self._of_postcode(area, True)]
+            yield self._of_postcode(area, names_other_town=True)
 
     def admits(self, admission: Admission, street: Street, district: str) -> bool:
         """Where the file names no town, one that lies as well as the guessed one may be the true one."""

@@ -1,5 +1,7 @@
 """Says whether an asked name may mean a known street, and how much doubt that leaves."""
 
+import re
+
 from rapidfuzz.distance import OSA, LCSseq
 
 from resolver.street_names import Kind, StreetName, Word
@@ -13,13 +15,15 @@ _ABBREVIATED = 0.5
 _LEFT_OUT = {Kind.TYPE: 0.6, Kind.DIRECTION: 0.8}
 _ADDED = {Kind.TYPE: 0.9, Kind.DIRECTION: 0.9}
 TYPO = 1.0
-_INITIAL = 1.1
+_SHORTENED_NAME = 1.1
 _HIGHEST_COST = 2.3
 
+_SHORTEST_SMALL_WORD = 2
 _SHORTEST_FOR_ONE_EDIT = 3
 _SHORTEST_FOR_TWO_EDITS = 9
 _LONGEST_INITIALS = 3
 _LEAST_LETTERS_SAVED = 2
+_CONSONANTS = re.compile("[b-df-hj-np-tv-z]+")
 
 
 def spelling_cost(asked: StreetName, known: StreetName, vocabulary: Vocabulary) -> float | None:
@@ -62,7 +66,7 @@ def _joined_cost(extra: list[Word], missing: list[Word]) -> float | None:
 def _word_by_word_cost(
     asked: StreetName, known: StreetName, extra: list[Word], missing: list[Word], vocabulary: Vocabulary
 ) -> float | None:
-    shares_a_name = any(word.kind is Kind.NAME and word not in missing for word in known.words)
+    shares_a_name = any(word.kind is Kind.NAME and word.text.isalpha() and word not in missing for word in known.words)
     total, unpaired = 0.0, list(missing)
     for word in extra:
         costs = [(cost, other) for other in unpaired if (cost := _word_cost(word, other, shares_a_name, vocabulary))]
@@ -99,12 +103,14 @@ def _word_cost(asked: Word, known: Word, shares_a_name: bool, vocabulary: Vocabu
         return _typo_cost(asked.text, listed, _SHORTEST_FOR_ONE_EDIT)
     if listed and _shortens(asked.text, known.meaning):
         return _ABBREVIATED
-    shortest = 1 if known.kind in (Kind.TYPE, Kind.ARTICLE) else _SHORTEST_FOR_ONE_EDIT
-    if cost := _typo_cost(asked.text, {known.text, known.meaning}, shortest):
+    is_small_word = known.kind is Kind.TYPE or (known.kind is Kind.ARTICLE and shares_a_name)
+    spellings = listed if known.kind is Kind.TYPE else {known.text, known.meaning}
+    if cost := _typo_cost(asked.text, spellings, _SHORTEST_SMALL_WORD if is_small_word else _SHORTEST_FOR_ONE_EDIT):
         return cost
+    # "J" may be Jean beside the rest of a name, and "Clf" Cliff anywhere. But "Elm" is not Elmwood.
     short, long = sorted((asked.text, known.text), key=len)
-    is_initials = asked.kind is known.kind and len(short) <= _LONGEST_INITIALS and _shortens(short, long)
-    return _INITIAL if shares_a_name and is_initials else None
+    is_plausible = (shares_a_name and len(short) <= _LONGEST_INITIALS) or _CONSONANTS.fullmatch(short[1:])
+    return _SHORTENED_NAME if is_plausible and asked.kind is known.kind and _shortens(short, long) else None
 
 
 def _typo_cost(asked: str, spellings: set[str], shortest: int) -> float | None:

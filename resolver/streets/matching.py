@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from resolver.store.street_index import StreetIndex
 from resolver.street_names import Kind, StreetName, read_street
@@ -34,11 +35,13 @@ def match_streets(
     found = []
     for zone in zones:
         asked = read_street(name, zone.country)
-        found += index.keyed(zone, _similar_keys(asked, index.keys_in(zone)) if guess else (asked.core, asked.key))
-    return best_matches(name, filter(admits, found), district)
+        found += index.keyed(
+            zone, _similar_keys(asked, index.keys_in(zone), zone.country) if guess else (asked.core, asked.key)
+        )
+    return _fitting(name, filter(admits, found), district)
 
 
-def best_matches(name: str, streets: Iterable[Street], district: str) -> list[StreetMatch]:
+def _fitting(name: str, streets: Iterable[Street], district: str) -> list[StreetMatch]:
     parts: dict[tuple[str, str], list[Street]] = defaultdict(list)
     for street in streets:
         parts[street.zone.country, street.reading.identity].append(street)
@@ -48,19 +51,31 @@ def best_matches(name: str, streets: Iterable[Street], district: str) -> list[St
         is_elsewhere = bool(district) and all(part.districts and district not in part.districts for part in same)
         if cost is not None and not (is_elsewhere and cost >= TYPO):
             matches.append(StreetMatch(cost + OTHER_POSTCODE * is_elsewhere, same))
+    return matches
+
+
+def closest(matches: list[StreetMatch]) -> list[StreetMatch]:
     lowest = min((match.cost for match in matches), default=0)
     return [match for match in matches if match.cost <= lowest + _TIE]
 
 
-def _similar_keys(asked: StreetName, keys: list[str]) -> list[str]:
+def _similar_keys(asked: StreetName, keys: list[str], country: str) -> list[str]:
     """Also the core without each of its words, since an unknown type or a misspelt article passes for a name."""
     names = [word.meaning for word in asked.words if word.kind is Kind.NAME]
     shorter = ["".join(names[:index] + names[index + 1 :]) for index in range(len(names))]
+    # A listed word has a key that need not look like it, as "5" for a misspelt "fifth".
+    meanings = vocabulary_of(country).meanings
+    mended = [
+        "".join([*names[:index], meanings[spelling], *names[index + 1 :]])
+        for index, name in enumerate(names)
+        for spelling, _, _ in process.extract(name, meanings.keys(), scorer=OSA.distance, score_cutoff=1)
+    ]
+    as_written = "".join(word.text if word.kind is Kind.NAME else word.meaning for word in asked.words)
     similar = [
         key
-        for own in {asked.core, asked.key}
+        for own in {asked.core, asked.key, as_written}
         for key, _, _ in process.extract(
             own, keys, scorer=fuzz.ratio, limit=_SIMILAR_KEYS, score_cutoff=_LEAST_SIMILARITY
         )
     ]
-    return shorter + similar
+    return shorter + mended + similar

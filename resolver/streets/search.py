@@ -1,6 +1,7 @@
 """Searches a query's likely places for its street, and scores what it finds on the places' own scale."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -14,21 +15,22 @@ from resolver.records import ADDRESS, INTERPOLATION, INTERSECTION, STREET
 from resolver.selection import distinct
 from resolver.sites import is_area, lies_in
 from resolver.store.street_index import StreetIndex
-from resolver.street_names import read_street
+from resolver.street_names import Kind, read_street
 from resolver.streets.admission import Admission, Admitter
 from resolver.streets.crossings import crossing_spot
 from resolver.streets.houses import house_spots
 from resolver.streets.interpolation import interpolated_spot
 from resolver.streets.likeness import TYPO
 from resolver.streets.lines import Line, recut_lines, tagged_line
-from resolver.streets.matching import OTHER_POSTCODE, StreetMatch, match_streets
-from resolver.streets.records import postal_district
+from resolver.streets.matching import OTHER_POSTCODE, StreetMatch, closest, match_streets
+from resolver.streets.records import Street, postal_district
 from resolver.streets.spots import Spot, street_spot
 
 # What a find adds to its place's score: the log of how much likelier it is in the right place than by chance.
 _EVIDENCE = {ADDRESS: 4.0, INTERSECTION: 4.0, INTERPOLATION: 3.0, STREET: 2.2}
 _PER_SPELLING_COST = 1.5
 _RECUT_DOUBT = 0.3
+_DIRECTION_LAST = re.compile(r"\s[NSEW]\.?$", re.IGNORECASE)
 _PLACES_SEARCHED = 6
 _SCORE_WINDOW = 5.0
 _MISFITS = frozenset({"outside_region", "outside_country", "away_from_postcode", "town_ignored", "typo"})
@@ -97,8 +99,9 @@ class StreetSearch:
             if guess and tagged:
                 finds = search(tagged, guess=True)
             for line in [] if any(find.spot.is_exact for find in finds) else recut:
-                # Where the tagged street was found, another cut must do better than it.
-                found = [find for find in search(line, guess=guess) if find.spot.is_exact or not finds]
+                # Only the house itself shows that a word belongs to the number: "12 S" may be "12 South".
+                may_estimate = line.number.isdigit() and not finds
+                found = [find for find in search(line, guess=guess) if find.spot.is_exact or may_estimate]
                 finds = max(finds, [find._replace(score=find.score - _RECUT_DOUBT) for find in found], key=_merit)
             if finds:
                 break
@@ -141,12 +144,14 @@ def _on_streets(line: Line, streets: list[StreetMatch], crossings: Sequence[Stre
         for second in crossings
         if (spot := crossing_spot(first.parts, second.parts))
     ]
-    return finds or [find for street in streets for find in _on_street(line, street, postcode)]
+    return finds or [find for street in closest(streets) for find in _on_street(line, street, postcode)]
 
 
 def _on_street(line: Line, street: StreetMatch, postcode: str) -> list[Find]:
     district, cost = postal_district(postcode), street.cost
     spots = house_spots(street.parts, read_number(line.number), line.unit, postcode) if line.number else []
+    if not spots and _ends_in_direction(line.number, street.parts[0]):
+        return []
     is_in_district = any(district in part.districts for part in street.parts)
     is_elsewhere = (
         is_in_district and spots and not spots[0].is_postcode_guessed and postal_district(spots[0].postcode) != district
@@ -163,6 +168,11 @@ def _on_street(line: Line, street: StreetMatch, postcode: str) -> list[Find]:
     cost += OTHER_POSTCODE * bool(is_elsewhere)
     spots = spots or [street_spot(street.parts, district, is_exact=not (line.number or line.crossing))]
     return [Find(_EVIDENCE[spot.layer] - _PER_SPELLING_COST * cost, spot) for spot in spots]
+
+
+def _ends_in_direction(number: str, street: Street) -> bool:
+    """If "12 S" was read as the number, the street may be the one opposite."""
+    return bool(_DIRECTION_LAST.search(number)) and street.reading.has(Kind.DIRECTION)
 
 
 def _merit(finds: list[Find]) -> float:
