@@ -152,7 +152,7 @@ def _show_errors(results: list[Result]) -> None:
     held = sum(result.metres <= result.properties["uncertainty_m"] for result in estimates)
     print(
         f"    median error {median(result.metres for result in results):.1f} m of {len(results):,}; "
-        f"{len(estimates) / len(results):.0%} interpolated, with {median(result.metres for result in estimates):.1f} m, "
+        f"{len(estimates) / len(results):.0%} interpolated, with {median(one.metres for one in estimates):.1f} m, "
         f"and {held / len(estimates):.0%} of those within uncertainty_m"
     )
 

@@ -1,4 +1,4 @@
-"""Writes addresses as people do. The abbreviations are libpostal's, so that none comes from the matcher's own tables."""
+"""Writes addresses as people do. The abbreviations are libpostal's, and not the matcher's own."""
 
 import random
 import string

@@ -5,10 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from model_store.labels import Reading, Span
+from model_store.labels import STREET_TAGS, Reading, Span
 from resolver.scope import UNFILTERED, Scope
 
 _LEAST_CONFIDENCE = 0.01
+
+
+def joined_parts(spans: Sequence[Span]) -> dict[str, str]:
+    """Each tag's spans, joined in order. The street comes whole, with its prefix and suffix."""
+    parts: dict[str, str] = {}
+    for span in spans:
+        part = "street" if span.tag in STREET_TAGS else span.tag
+        parts[part] = f"{parts[part]} {span.text}" if part in parts else span.text
+    return parts
 
 
 @dataclass(frozen=True)

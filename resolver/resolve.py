@@ -28,7 +28,7 @@ class Resolver:
         self._gazetteer = Gazetteer(path)
         self._reverse = ReverseGeocoder(self._gazetteer)
         self._streets = StreetGeocoder(self._gazetteer) if self._gazetteer.has_addresses else None
-        self._suggester = Suggester(self._gazetteer, self._reverse, self._streets and self._streets.index)
+        self._suggester = Suggester(self._gazetteer, self._reverse, self._streets.index if self._streets else None)
         self.sources = self._gazetteer.sources()
         self.built_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         self.country_codes = frozenset(self._gazetteer.country_ids)

@@ -11,6 +11,7 @@ from resolver.street_vocabulary import Vocabulary, all_vocabularies, vocabulary_
 _CACHE_ENTRIES = 4096
 # "Mary's" is one word, but "d'Arcy" is two.
 _POSSESSIVE = re.compile(r"['’](?=[sS]\b)")
+_TOKEN = re.compile(r"[^\s-]+")
 _TENS = frozenset(str(tens) for tens in range(20, 100, 10))
 
 
@@ -60,6 +61,34 @@ def standard_spellings(text: str) -> list[str]:
     return list(filter(None, dict.fromkeys(spelt)))
 
 
+def written_out(name: str, country: str | None) -> str:
+    """With its abbreviations in full, and otherwise as written: "North Main Street" for "N. Main St."."""
+    vocabulary = vocabulary_of(country)
+    remaining = list(read_street(name, country).words)
+
+    def in_full(token: re.Match[str]) -> str:
+        letters, own = "".join(fold_words(vocabulary.ordinal_ending.sub("", token[0]))), []
+        while remaining and len("".join(word.text for word in own)) < len(letters):
+            own.append(remaining.pop(0))
+        last = own[-1] if own else None
+        if not last or last.text == last.meaning or last.meaning not in vocabulary.standard:
+            return token[0]
+        # A letter that is the name itself, as in "E Street", is no abbreviation.
+        if len(last.text) == 1 and last.kind is Kind.NAME:
+            return token[0]
+        standard = vocabulary.standard[last.meaning]
+        if len(own) == 1:
+            return standard if letters == last.text else token[0]
+        stem = token[0].rstrip(".")[: -len(last.text)]
+        return stem + (standard.lower() if stem[-1:].isalpha() else standard)
+
+    return _TOKEN.sub(in_full, name)
+
+
+def without_digraphs(text: str, country: str | None) -> str:
+    return _plain(text, vocabulary_of(country))
+
+
 def _read_words(name: str, vocabulary: Vocabulary) -> list[Word]:
     texts, meanings = _meanings(fold_words(_POSSESSIVE.sub("", vocabulary.ordinal_ending.sub("", name))), vocabulary)
     kinds = [Kind.ARTICLE if meaning in vocabulary.articles else Kind.NAME for meaning in meanings]
@@ -91,7 +120,7 @@ def _meanings(folded: list[str], vocabulary: Vocabulary) -> tuple[list[str], lis
             meanings += _plain(compound[1], vocabulary), vocabulary.meanings[compound[2]]
         else:
             texts.append(text)
-            meanings.append(meaning or _plain(text, vocabulary))
+            meanings.append(meaning or vocabulary.meanings.get(plain := _plain(text, vocabulary), plain))
     return texts, meanings
 
 
@@ -118,4 +147,4 @@ def _plain(text: str, vocabulary: Vocabulary) -> str:
     """Folding makes "Müller" "muller", so "Mueller" must lose its "e" too."""
     for digraph in vocabulary.digraphs:
         text = text.replace(digraph, digraph[0])
-    return vocabulary.meanings.get(text, text)
+    return text

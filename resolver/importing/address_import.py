@@ -37,7 +37,7 @@ _Samples = dict[tuple[int, str, str], list[Point]]
 
 
 def import_addresses(paths: Sequence[Path], target: Path, lender: Path | None = None) -> Counter[str]:
-    """Returns the skipped rows by reason. A `lender` locates the addresses, and gives a target with no places theirs."""
+    """Returns the skipped rows by reason. A target that has no places takes those that it needs from a `lender`."""
     skipped: Counter[str] = Counter()
     # Millions of tuples and no cycles: collecting would only take time.
     gc.disable()
@@ -93,7 +93,7 @@ def _write(
     database.executemany(_ADD_STREET, (_street_row(street, samples, skipped) for street in streets))
 
     towns = {zone.id: locator.towns[zone.town_id] for zone in locator.zones.values()}
-    points = defaultdict(list)
+    points: dict[int, list[Point]] = defaultdict(list)
     for (zone_id, *_), sample in samples.items():
         points[towns[zone_id].id] += sample
     # A new town was noted at its first address, and belongs among them all.

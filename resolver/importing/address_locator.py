@@ -131,12 +131,12 @@ class AddressLocator:
         for name in dict.fromkeys((town_name(city), without_qualifier(city))):
             rivals = [
                 (
-                    bool(area) and town.region_id != area.region_id,
+                    area is not None and town.region_id != area.region_id,
                     naming,
                     town.is_postal_town,
                     _remoteness(town, point),
                     town,
-                )  # type: ignore[union-attr]
+                )
                 for town, naming in self._named_near(name_key(name), _cell_centre(point))
                 if town.placetype == LOCALITY and naming != CODE and (not countries or town.country in countries)
                 if naming == USUAL_NAME or km_between(town, point) <= _OTHER_NAME_REACH_KM + place_radius_km(town)

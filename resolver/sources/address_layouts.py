@@ -77,7 +77,7 @@ def _join(*words: str) -> str:
 
 
 def _plain(*cells: str) -> AddressRecord:
-    return AddressRecord(*cells[:-2], point_of(*cells[-2:]))  # type: ignore[arg-type]
+    return AddressRecord._make((*cells[:-2], point_of(*cells[-2:]), None, None))
 
 
 def _ban(number: str, ending: str, street: str, city: str, postcode: str, lat: str, lon: str) -> AddressRecord:
@@ -106,7 +106,8 @@ def _nad(*cells: str) -> AddressRecord:
 
 
 _NAD_COLUMNS = """addnofull addnumpre addnumber addnumsuf stpremod stpredir stpretyp stpresep stname stpostyp stposdir
-    stposmod building floor unit room postcity incmuni uninccomm county state zipcode plus4 landmkname latitude longitude"""
+    stposmod building floor unit room postcity incmuni uninccomm county state zipcode plus4 landmkname latitude
+    longitude"""
 _NUMBER = "number|housenumber|houseno|streetnumber|streetno|addrhousenumber|hausnummer|numero|numéro|huisnummer|no|nr"
 _STREET = "street|streetname|addrstreet|road|strasse|rue|voie|straat"
 _COLUMNS = (

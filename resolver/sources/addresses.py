@@ -30,6 +30,7 @@ Entry = Path | zipfile.Path
 
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".geojson", ".geojsonl", ".ndjson", ".jsonl", ".parquet", ".shp", ".zip"}
+_NOT_TABLES = ".", "__macosx", "readme", "licen"
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 20
 _LONGEST_HEADER = 100_000
@@ -78,8 +79,11 @@ def _guarded(items: Iterable[Any], name: str) -> Iterator[Any]:
 
 def _tables_in(entry: Entry) -> Iterator[AddressTable]:
     if entry.is_dir():
-        for member in sorted(entry.iterdir(), key=str):
-            if not member.name.startswith((".", "__")) and (member.is_dir() or _suffixes(member)[0] in _TABLE_SUFFIXES):
+        members: list[Entry] = list(entry.iterdir())
+        for member in sorted(members, key=str):
+            if not member.name.lower().startswith(_NOT_TABLES) and (
+                member.is_dir() or _suffixes(member)[0] in _TABLE_SUFFIXES
+            ):
                 yield from _tables(member)
         return
     kind, compression = _suffixes(entry)
@@ -89,7 +93,8 @@ def _tables_in(entry: Entry) -> Iterator[AddressTable]:
         elif kind == ".shp":
             from resolver.sources.tiger import read_edges
 
-            attributes = entry.parent / (entry.name[: -len(kind)] + (".dbf" if entry.name.endswith(kind) else ".DBF"))
+            folder: Any = entry.parent
+            attributes = folder / (entry.name[: -len(kind)] + (".dbf" if entry.name.endswith(kind) else ".DBF"))
             yield AddressTable(str(entry), TIGER, read_edges(file.read(), attributes.read_bytes()))
         elif kind == ".parquet":
             from resolver.sources.overture import read_overture

@@ -25,10 +25,8 @@ _BLOCK_MEMBERS = 512
 # More than single precision can lose.
 _MARGIN_DEGREES = 2e-5
 _POINT = spr.c.longitude, spr.c.latitude
-_MEMBERS_BY_KIND: dict[str, Select[Any]] = {
-    TOWNS: select(spr.c.id, *_POINT, *_POINT).where(ranked_as == constant(LOCALITY)),
-    OUTLINES: select(*outlines.c["id", "west", "south", "east", "north"]),
-}
+TOWN_BOXES = select(spr.c.id, *_POINT, *_POINT).where(ranked_as == constant(LOCALITY))
+_OUTLINE_BOXES = select(*outlines.c["id", "west", "south", "east", "north"])
 _ADD_BLOCK = insert_sql(box_blocks, "kind west south east north members")
 _BLOCKS = to_sql(
     select(*box_blocks.c["id", "west", "south", "east", "north"]).where(box_blocks.c.kind == bindparam("kind"))
@@ -64,8 +62,8 @@ class BoxIndex:
 
 def index_boxes(database: sqlite3.Connection) -> None:
     """Those of the towns and polygons."""
-    for kind, statement in _MEMBERS_BY_KIND.items():
-        add_boxes(database, kind, statement)
+    add_boxes(database, TOWNS, TOWN_BOXES)
+    add_boxes(database, OUTLINES, _OUTLINE_BOXES)
 
 
 def add_boxes(database: sqlite3.Connection, kind: str, ids_and_boxes: Select[Any]) -> None:

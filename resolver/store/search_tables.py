@@ -13,7 +13,7 @@ from resolver.keys import name_key, spelling_keys, without_area_words, without_q
 from resolver.progress import counted, report
 from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
 from resolver.store import schema
-from resolver.store.box_index import index_boxes
+from resolver.store.box_index import TOWN_BOXES, TOWNS, add_boxes, index_boxes
 from resolver.store.near_names import index_near_names
 from resolver.store.opening import has_addresses
 from resolver.store.schema import (
@@ -61,13 +61,14 @@ def write_search_tables(database: sqlite3.Connection) -> None:
 
 
 def index_added_towns(database: sqlite3.Connection, towns: Sequence[Place]) -> None:
-    """For the few towns that address files add. They are found by name, since their addresses mark their place."""
+    """For the few towns that address files add. Much quicker than making the tables afresh."""
     keyed = [(town, _keys(LOCALITY, town.name, [], [])) for town in towns]
     rows = [(key, 0, town.id, town.country, naming) for town, keys in keyed for key, naming in keys.items() if key]
     if rows:
         database.executemany(schema.insert_sql(name_keys), rows)
         database.execute(to_sql(schema.key_groups.delete()))
         index_near_names(database)
+        add_boxes(database, TOWNS, TOWN_BOXES.where(spr.c.id <= schema.constant(max(town.id for town in towns))))
 
 
 def _key_rows(database: sqlite3.Connection) -> Iterator[tuple[str, int, int, str, int]]:

@@ -29,7 +29,7 @@ def interpolated_spot(parts: list[Street], number: str, district: str) -> Spot |
         return None
     district = district if any(district in part.districts for part in parts) else ""
     spot = _beside_sibling(parts, asked, district) or _between_neighbours(parts, asked.value, district)
-    spot = spot or _along_range(parts, asked.value, district) or (district and _along_range(parts, asked.value, ""))
+    spot = spot or _along_range(parts, asked.value, district) or _along_range(parts, asked.value, "")
     return spot._replace(number=number) if spot else None
 
 

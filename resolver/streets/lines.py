@@ -7,7 +7,7 @@ from typing import NamedTuple
 from model_store.labels import STREET_TAGS
 from resolver.house_numbers import without_repeated_number
 from resolver.phrases import Phrase
-from resolver.query import Query
+from resolver.query import Query, joined_parts
 
 _NUMBER, _UNIT = "house_number", "unit"
 _LINE_TAGS = frozenset({*STREET_TAGS, _NUMBER, _UNIT, "intersection_a", "venue"})
@@ -29,10 +29,7 @@ class Line(NamedTuple):
 
 
 def tagged_line(query: Query) -> Line | None:
-    parts: dict[str, str] = {}
-    for tag, text, *_ in query.spans:
-        part = "street" if tag in STREET_TAGS else tag
-        parts[part] = f"{parts[part]} {text}" if part in parts else text
+    parts = joined_parts(query.spans)
     number, unit = parts.get(_NUMBER, ""), parts.get(_UNIT, "")
     if "intersection_a" in parts and not (number and "street" in parts):
         line = Line(parts["intersection_a"], crossing=parts.get("intersection_b", ""))

@@ -5,6 +5,7 @@ import pytest
 import shapefile
 
 from resolver.errors import GazetteerError
+from tests.streets import TIGER_FIELDS
 from train.adapters.registry import read_source
 from train.config import Source
 from train.corpus.records import Address, Rejected, split_row
@@ -43,7 +44,9 @@ def test_openaddresses_as_geojson_lines(read):
     assert read("openaddresses", lines, "a.geojsonl", country="US") == [MAIN_STREET, Rejected("unreadable row")]
 
 
-@pytest.mark.parametrize(("content", "cause"), [("a,b\n1,2\n", "no header"), (b"NUMBER,STREET\n1,Stra\xdfe", "UTF-8")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [("a,b\n1,2\n", "no addresses"), (b"NUMBER,STREET\n1,Stra\xdfe", "UTF-8")]
+)
 def test_a_wrong_file_is_named_with_the_cause(read, content, cause):
     with pytest.raises(GazetteerError, match=rf"source\.csv .*{cause}"):
         read("openaddresses", content, country="DE")
@@ -66,11 +69,11 @@ def test_nad_keeps_its_own_affixes_and_units(read):
 
 def test_tiger_gives_its_named_roads(read, tmp_path):
     with shapefile.Writer(tmp_path / "edges") as edges:
-        for field in ("MTFCC", "FULLNAME", "LFROMADD", "RFROMADD", "ZIPL", "ZIPR"):
+        for field in TIGER_FIELDS:
             edges.field(field, "C")
         for kind, name in (("S1400", "E Grubb St"), ("H3010", "Mill Crk"), ("S1400", "")):
             edges.line([[[0, 0], [1, 1]]])
-            edges.record(kind, name, "", "101", "", "27944")
+            edges.record(kind, name, "", "", "101", "199", "", "27944")
     road, unnamed = read("tiger", None, "edges.shp")
     assert (road.number, road.postcode, find_affixes(road.street, "en")) == ("101", "27944", ("E", "St"))
     assert unnamed == Rejected("no street or town")

@@ -1,0 +1,51 @@
+"""One key for all the spellings of an address."""
+
+from collections.abc import Mapping
+
+from model_store.text.folding import fold_words
+from model_store.text.postcodes import postcode_key
+from resolver.house_numbers import read_number, unit_key
+from resolver.keys import name_key
+from resolver.street_names import read_street, without_digraphs
+from resolver.streets.records import postal_district
+from service.normalizing.conventions import conventions_of
+
+# Words that only say "post office box". Others, as in "PMB 12" and "RR 2 Box 12", name another kind of box.
+_BOX_WORDS = frozenset(
+    """p o b po pob pobox post postal postale office box bx bp boite case cp c no postfach postf pf postbus postboks
+    apartado apdo de correos caixa cx casella""".split()  # noqa: SIM905
+)
+_BOX_SPELLINGS = {"ruralroute": "rr"}
+
+
+def match_key(parts: Mapping[str, str], country: str) -> str | None:
+    """The country, postcode, town, street, number, unit and box, with bars between. None with no street or box."""
+    names = (parts.get(tag, "") for tag in ("street", "intersection_a", "intersection_b"))
+    street = "&".join(sorted(filter(None, (read_street(name, country).key for name in names))))
+    box = _box_key(parts.get("po_box", ""))
+    if not (street or box):
+        return None
+    # A house without a number goes by its name.
+    house = read_number(parts.get("house_number", "")).loose_key or (street and name_key(parts.get("venue", "")))
+    return "|".join([*_place_keys(parts, country), street, house, unit_key(parts.get("unit", "")), box])
+
+
+def _place_keys(parts: Mapping[str, str], country: str) -> list[str]:
+    """A postcode stands for the region and the suburb, which people then often leave out."""
+    postcode = postcode_key(parts.get("postcode", ""))
+    postcode = postal_district(postcode) if postcode.isdigit() else postcode
+    suburb, town, region = (name_key(parts.get(tag, "")) for tag in ("dependent_locality", "locality", "region"))
+    places = [town or suburb] if postcode else [suburb, town, conventions_of(country).region_codes.get(region, region)]
+    place = without_digraphs(" ".join(filter(None, places)).lower(), country)
+    # With no place at all, the country is too much of a guess.
+    return [country if postcode or place or "country" in parts else "", postcode, place]
+
+
+def _box_key(text: str) -> str:
+    words = fold_words(text)
+    first = next((index for index, word in enumerate(words) if word.isdigit()), max(0, len(words) - 1))
+    # A single letter just before the number may be a part of it, as in "Box B 12".
+    is_lettered = first > 1 and len(words[first - 1]) == 1 and len(words[first - 2]) > 1
+    kind = "".join(word for word in words[: first - is_lettered] if word not in _BOX_WORDS)
+    number = ["box" if word == "bx" else word for word in words[first - is_lettered :]]
+    return _BOX_SPELLINGS.get(kind, kind) + "".join(number)
