@@ -4,6 +4,7 @@ import os
 import random
 import socket
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
@@ -38,11 +39,21 @@ class Server(NamedTuple):
             connection.sendall(request.encode())
             return connection.makefile("rb").read().decode()
 
+    def metrics(self):
+        """Each sample's value, by its name and labels as Prometheus writes them."""
+        lines = self.client.get("/metrics").text.splitlines()
+        return {name: float(value) for name, value in (line.rsplit(" ", 1) for line in lines if line[0] != "#")}
+
     def stop(self):
         """Returns all that the server wrote, once it has ended."""
         self.process.terminate()
         self.process.wait(PATIENCE_SECONDS)
         return self.log_file.read_text(encoding="utf-8")
+
+
+def patched_waypost(source):
+    """The real command, for `running_server`, after some Python that changes a limit or plants a fault."""
+    return sys.executable, "-c", f"{source}\nfrom service.cli import main\nmain()"
 
 
 def free_port():
@@ -82,6 +93,14 @@ def running_server(*flags, command=(WAYPOST,), **environment):
                 yield Server(client, port, process, Path(log.name), time.monotonic() - start)
             finally:
                 process.terminate()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("The condition never came true")
+        time.sleep(0.02)
 
 
 def _is_ready(client):

@@ -64,5 +64,5 @@ def create_app(
     app.openapi = cache(partial(openapi_document, app, parser, resolver, keyed_paths))  # type: ignore[method-assign]
     work = Work(parser, resolver, settings, Metrics(route_names(app.routes), in_use or {}, metrics_file))
     access_log = AccessLog() if settings.access_log else None
-    direct = [*routes.router.routes, *probes.router.routes]
+    direct = [*keyed, *probes.router.routes]
     return Front(app, work, settings, access_log, routes=app.routes, keyed=keyed, direct=direct)

@@ -52,13 +52,14 @@ class Front:
         self._access_log = access_log
         self._keys = ApiKeys(settings.api_keys) if settings.api_keys else None
         self._forwarding = Forwarding(settings.trusted_proxies) if settings.trusted_proxies else None
-        self._keyless = frozenset(route_names(routes)).difference(route_names(keyed))
+        self.route_names = frozenset(route_names(routes))
+        self._keyless = self.route_names.difference(route_names(keyed))
         self._fixed_paths = frozenset(route_names(route for route in routes if _is_fixed(route)))
         self._patterns: list[Any] = [route for route in routes if not _is_fixed(route)]
         self._endpoints: dict[tuple[str, str], Callable[[Request], Awaitable[Response]]] = {
             (method, route.path): route.endpoint
             for route in direct
-            if isinstance(route, Route)
+            if isinstance(route, Route) and _is_fixed(route)
             for method in route.methods or ()
         }
         self._working_routes = {

@@ -1,17 +1,16 @@
+import json
 import socket
-import sys
 
 import pytest
 
-from tests.server import running_server
+from tests.server import patched_waypost, running_server
 
 MARKER = "Zzyzxmarker"
 ADDRESS = f"12 {MARKER} Road, Leeds"
 
-# The real command, over a resolver whose error quotes its query.
-FAULTY_WAYPOST = """
+# Its error quotes its query.
+FAULTY_RESOLVER = """
 from resolver.resolve import Resolver
-from service.cli import main
 
 def resolve(self, queries):
     try:
@@ -20,7 +19,6 @@ def resolve(self, queries):
         raise ValueError(queries[0].text) from error
 
 Resolver.resolve = resolve
-main()
 """
 
 
@@ -48,15 +46,19 @@ def test_no_address_reaches_the_log(workers):
         client.get("/health")
         log = server.stop()
     assert [reply.status_code for reply in replies] == [200, 200, 200, 200, 422, 400, 413, 404, 405]
+    lines = {line.get("request_id"): line for line in map(json.loads, log.splitlines())}
+    assert [lines[reply.headers["x-request-id"]]["status"] for reply in replies] == [r.status_code for r in replies]
     assert "running on" in log
     assert MARKER not in log
     assert "Traceback" not in log
 
 
 def test_a_fault_is_logged_without_the_address_that_caused_it():
-    with running_server(command=(sys.executable, "-c", FAULTY_WAYPOST)) as server:
+    with running_server(command=patched_waypost(FAULTY_RESOLVER)) as server:
         reply = server.client.get("/geocode", params={"q": ADDRESS})
         log = server.stop()
     assert (reply.status_code, reply.headers["content-type"]) == (500, "application/problem+json")
-    assert r"in resolve\nValueError" in log
+    [fault] = [line for line in map(json.loads, log.splitlines()) if line["level"] == "error"]
+    assert fault["request_id"] == reply.headers["x-request-id"]
+    assert "in resolve\nValueError" in fault["traceback"]
     assert MARKER not in log + reply.text

@@ -64,7 +64,20 @@ def test_a_cache_folder_that_cannot_be_made(tmp_path):
     assert_refuses_to_start("Set WAYPOST_CACHE_DIR", WAYPOST_CACHE_DIR=str(tmp_path / "file" / "cache"))
 
 
-@pytest.mark.parametrize(("name", "value"), [("PORT", "http"), ("PORT", "70000"), ("WORKERS", "0"), ("DEVICE", "gpu")])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PORT", "http"),
+        ("PORT", "70000"),
+        ("WORKERS", "0"),
+        ("DEVICE", "gpu"),
+        ("API_KEYS", ""),
+        ("CORS_ORIGINS", "shop.example"),
+        ("PATH_PREFIX", "geo"),
+        ("TRUSTED_PROXIES", "proxy"),
+        ("TILE_URL", "tiles.example"),
+    ],
+)
 def test_a_bad_setting(name, value):
     assert_refuses_to_start(f"WAYPOST_{name}", **{f"WAYPOST_{name}": value})
 
