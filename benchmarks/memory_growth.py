@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from benchmarks import usage
-from benchmarks.rows import invented_rows
 from service.limits import MAX_BATCH_TEXTS
 from tests.addresses import addresses_in_real_towns
 from tests.server import running_server
@@ -49,7 +48,7 @@ def main(
 
 def _different_addresses() -> Iterator[str]:
     """Each has a number and a word of its own, so that any cache by word or by text must fill."""
-    models = invented_rows(_MODELS, _SEED) + addresses_in_real_towns(_MODELS)
+    models = addresses_in_real_towns(_MODELS)
     chance = random.Random(_SEED)
     for number in count(1):
         word = "".join(chance.choices(string.ascii_lowercase, k=chance.randint(5, 10))).title()

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import random
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -14,11 +15,12 @@ import uvloop
 
 from benchmarks import usage
 from benchmarks.load import Load, Reply, raw_request, requests_for
-from benchmarks.rows import invented_rows, read_rows
+from benchmarks.rows import read_rows
+from tests.addresses import addresses_in_real_towns
 from tests.server import Server, running_server
 
 _SEED = 0
-_INVENTED_ROWS = 10_000
+_INVENTED_ROWS = 5_000
 _PEAK_SECONDS = 5
 # The peak is the best of these numbers of clients. None of them fills a queue.
 _PEAK_CLIENTS = {"single": (16, 128), "batch": (2, 8)}
@@ -37,7 +39,8 @@ def main(
     keep_alive: Annotated[bool, typer.Option(help="Without it, each request has a connection of its own.")] = True,
     rows: Annotated[Path | None, typer.Option(exists=True, help="Addresses. Without it they are invented.")] = None,
 ) -> None:
-    texts = read_rows(rows) if rows else invented_rows(_INVENTED_ROWS, _SEED)
+    texts = read_rows(rows) if rows else addresses_in_real_towns(_INVENTED_ROWS)
+    random.Random(_SEED).shuffle(texts)
     requests = requests_for(path, texts, keep_alive)
     # A collection over a million replies would be mistaken for a slow server.
     gc.disable()

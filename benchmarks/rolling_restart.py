@@ -13,7 +13,7 @@ import typer
 import uvloop
 
 from benchmarks.load import Load, Reply, requests_for
-from benchmarks.rows import invented_rows
+from tests.addresses import addresses_in_real_towns
 from tests.proxy import running_proxy
 from tests.server import PATIENCE_SECONDS, running_server
 
@@ -76,7 +76,7 @@ class _Cluster:
 
 def measure(requests: int, drain_seconds: int) -> Outcome:
     """At least this many requests, and at least one restart of each replica."""
-    texts = invented_rows(_ROWS, _SEED)
+    texts = addresses_in_real_towns(_ROWS)
     mix = [request for path in ("/parse", "/geocode", "/parse/batch") for request in requests_for(path, texts)]
     random.Random(_SEED).shuffle(mix)
     with ExitStack() as stack:

@@ -13,6 +13,7 @@ from service.answers import GeocodeAnswer, GeocodeBatchAnswer, ParseAnswer, Pars
 from service.api.openapi import describe
 from service.api.wire import JsonResponse, decode_json, decode_query, read_body, refuse_query
 from service.api.work import work_of
+from service.errors import InvalidRequest
 from service.inputs import (
     AutocompleteRequest,
     GeocodeBatchRequest,
@@ -22,8 +23,11 @@ from service.inputs import (
     ReverseRequest,
     batch_items,
 )
-from service.limits import MAX_BATCH_BODY_BYTES, MAX_BODY_BYTES
+from service.limits import MAX_BATCH_BODY_BYTES, MAX_BODY_BYTES, MAX_TEXT_LENGTH
+from service.structured import FIELD_NAMES
 from service.validation import validate
+
+_TEXT_NAMES = frozenset(["text", "texts", *FIELD_NAMES])
 
 router = APIRouter(tags=["Addresses"])
 
@@ -76,6 +80,19 @@ async def _answer_batch(request: Request, shape: type, operation: Callable[[list
     body = await read_body(request, MAX_BATCH_BODY_BYTES)
 
     def answer() -> Response:
-        return JsonResponse({"results": operation(batch_items(validate(shape, decode_json(body))))})
+        batch = decode_json(body)
+        _refuse_long_options(batch)
+        return JsonResponse({"results": operation(batch_items(validate(shape, batch)))})
 
     return await work_of(request).in_batch_queue(answer)
+
+
+def _refuse_long_options(batch: object) -> None:
+    """Checking an option of megabytes would hold the interpreter, and so the probes, for a second."""
+    items = batch.get("texts") if isinstance(batch, dict) else None
+    for fields in [batch, *items] if isinstance(items, list) else [batch]:
+        if isinstance(fields, dict) and any(
+            isinstance(value, str) and len(value) > MAX_TEXT_LENGTH and name not in _TEXT_NAMES
+            for name, value in fields.items()
+        ):
+            raise InvalidRequest(f"An option may have {MAX_TEXT_LENGTH} characters.")

@@ -24,7 +24,8 @@ def faults(document, schema, value):
 
 def test_the_document_is_openapi_and_lists_every_endpoint(document):
     paths = OpenAPI.model_validate(document).paths
-    assert set(paths) == {"/parse", "/geocode", "/parse/batch", "/geocode/batch", "/reverse", "/health", "/ready"}
+    batches, probes = {"/parse/batch", "/geocode/batch"}, {"/health", "/ready"}
+    assert set(paths) == {"/parse", "/geocode", "/reverse", "/autocomplete"} | batches | probes
 
 
 @pytest.mark.parametrize(
@@ -63,8 +64,11 @@ def test_the_example_request_fits_the_document_and_gets_the_example_answer(clien
 
 def test_the_query_parameters_are_typed(document):
     types = {each["name"]: each["schema"]["type"] for each in document["paths"]["/geocode"]["get"]["parameters"]}
-    strings = dict.fromkeys(["q", *FIELD_NAMES, "country", "country_hint", "lang"], "string")
-    assert types == strings | {"limit": "integer", "lat": "number", "lon": "number", "debug": "boolean"}
+    strings = dict.fromkeys(
+        ["q", *FIELD_NAMES, "country", "country_hint", "lang", "layers", "bbox", "circle"], "string"
+    )
+    switches = dict.fromkeys(["debug", "normalize"], "boolean")
+    assert types == strings | switches | {"limit": "integer", "lat": "number", "lon": "number"}
 
 
 def test_the_docs_page_loads_everything_from_the_server_itself(client):
