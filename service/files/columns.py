@@ -1,0 +1,106 @@
+"""Which columns hold the address: those that the user named, or else the obvious ones."""
+
+from collections.abc import Mapping, Sequence
+
+from service.errors import InvalidRequest
+from service.files.headers import ROLES, address_prefix, name_key
+from service.files.results import earlier_results
+
+Choice = Mapping[str, Sequence[str]]
+"""Column names by what they hold: `text`, `unit`, or a field of a structured query."""
+Layout = dict[str, list[int]]
+"""Column positions, by the same keys."""
+
+_MOST_LISTED = 60
+_LONGEST_NAME = 40
+_PLACE_FIELDS = ("locality", "region", "postcode", "country_name")
+
+
+def choose_columns(names: Sequence[str], choice: Choice) -> Layout:
+    """Raises `InvalidRequest`, which lists the columns."""
+    if any(choice.values()):
+        return {part: [position_of(name, names) for name in chosen] for part, chosen in choice.items() if chosen}
+    layout = {"text": [0]} if len(names) == 1 and not _found(names, "") else _obvious(names)
+    if layout.keys().isdisjoint(("text", "street", "locality", "postcode")):
+        raise InvalidRequest(f"Say which columns hold the address, with --column NAME. {listing(names)}")
+    return layout
+
+
+def position_of(wanted: str, names: Sequence[str]) -> int:
+    """By its exact name, by its name in any case, or by its number from 1."""
+    key = name_key(wanted)
+    found = [index for index, name in enumerate(names) if name == wanted]
+    found = found or [index for index, name in enumerate(names) if name_key(name) == key]
+    if not found and wanted in map(str, range(1, len(names) + 1)):
+        return int(wanted) - 1
+    if not found:
+        raise InvalidRequest(f"No column is named {_quoted(wanted)}. {listing(names)}")
+    return _only(found, names)
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return f"The columns are {', '.join(map(_quoted, names[:_MOST_LISTED]))}{more}."
+
+
+def describe(layout: Layout, names: Sequence[str]) -> str:
+    parts = {"text": "address", "country_name": "country"}
+    return "; ".join(
+        f"{parts.get(part, part)} from {' + '.join(_quoted(names[index]) for index in positions)}"
+        for part, positions in layout.items()
+    )
+
+
+def _obvious(all_names: Sequence[str]) -> Layout:
+    ours = earlier_results(all_names)
+    names = ["" if index in ours else name for index, name in enumerate(all_names)]
+    found = _found(names, "")
+    if found.keys().isdisjoint(("address", "street")):
+        prefixed = {prefix: index for index, name in enumerate(names) if (prefix := address_prefix(name))}
+        if prefixed:
+            found |= _found(names, address_prefix(names[_only(list(prefixed.values()), names)]) or "")
+    street = found.get("street")
+    if street is not None and abs(found.get("number", street) - street) == 1:
+        found.setdefault("house_number", found["number"])
+    if street is not None and found.get("line", street) < street:
+        del found["line"]
+    if not found.keys().isdisjoint(("address", "street")):
+        found.pop("text", None)
+        if found.get("unit", 0) < found.get("address", street or 0):
+            found.pop("unit", None)
+    if "address" in found and street is not None:
+        # One is made from the other. The parts are the safer, if they include the town.
+        for role in ("address",) if "locality" in found and "house_number" in found else ("street", "house_number"):
+            found.pop(role, None)
+    roles = {
+        "text": ("address", "text", "line", "second_line", "third_line"),
+        "street": ("house_number", "street"),
+        "unit": ("unit",),
+    } | {part: (part,) for part in _PLACE_FIELDS}
+    if "address" in found and "house_number" in found:
+        roles |= {"street": ("house_number", "address"), "text": roles["text"][1:]}
+    layout = {part: sorted(found[role] for role in own if role in found) for part, own in roles.items()}
+    return {part: positions for part, positions in layout.items() if positions}
+
+
+def _found(names: Sequence[str], prefix: str) -> dict[str, int]:
+    """The position of each role's column, among the names that start with the prefix."""
+    positions: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        positions.setdefault(name_key(name), []).append(index)
+    best = {role: next((prefix + key for key in keys if prefix + key in positions), "") for role, keys in ROLES.items()}
+    return {role: _only(positions[key], names) for role, key in best.items() if key}
+
+
+def _only(positions: Sequence[int], names: Sequence[str]) -> int:
+    if len(positions) > 1:
+        rivals = " and ".join(f"{_quoted(names[index])} (column {index + 1})" for index in positions[:_MOST_LISTED])
+        raise InvalidRequest(
+            f"It is unclear which is meant of {rivals}. Name the columns to use, or give their numbers."
+        )
+    return positions[0]
+
+
+def _quoted(name: str) -> str:
+    """`repr` also spells out control characters."""
+    return repr(name[:_LONGEST_NAME])
