@@ -17,9 +17,9 @@ PACK_FOLDER = Path(__file__).parent / "data"
 _CHECKSUM_DIGITS = 16
 
 
-def embedded_gazetteer(pack: Path = PACK_FOLDER) -> Path:
+def embedded_gazetteer(pack: Path | None = None) -> Path:
     """The unpacked gazetteer. The first call unpacks it in a child process, which takes its memory with it."""
-    cache = cache_folder()
+    cache, pack = cache_folder(), pack or PACK_FOLDER
     path = cache / f"gazetteer-{_checksum(pack)}.sqlite"
     # Unlike Path.exists, this is also quiet about a folder that we may not enter, which the child explains.
     if not os.path.exists(path):  # noqa: PTH110
