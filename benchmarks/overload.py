@@ -6,6 +6,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,7 +18,8 @@ from benchmarks import usage
 from benchmarks.load import Load, Reply, raw_request, requests_for
 from benchmarks.rows import read_rows
 from tests.addresses import addresses_in_real_towns
-from tests.server import Server, running_server
+from tests.proxy import running_proxy
+from tests.server import free_port, running_server
 
 _SEED = 0
 _INVENTED_ROWS = 5_000
@@ -37,6 +39,7 @@ def main(
     factor: Annotated[float, typer.Option(min=1, help="How many times the peak to offer.")] = 5,
     seconds: Annotated[int, typer.Option(min=1, max=600)] = 60,
     keep_alive: Annotated[bool, typer.Option(help="Without it, each request has a connection of its own.")] = True,
+    proxy: Annotated[bool, typer.Option(help="Send through HAProxy, with the shipped configuration.")] = False,
     rows: Annotated[Path | None, typer.Option(exists=True, help="Addresses. Without it they are invented.")] = None,
 ) -> None:
     texts = read_rows(rows) if rows else addresses_in_real_towns(_INVENTED_ROWS)
@@ -44,11 +47,16 @@ def main(
     requests = requests_for(path, texts, keep_alive)
     # A collection over a million replies would be mistaken for a slow server.
     gc.disable()
-    with running_server() as server:
+    with running_server() as server, ExitStack() as stack:
+        port = server.port
+        if proxy:
+            balancer = stack.enter_context(running_proxy(server.port, free_port()))
+            balancer.wait_for("UP", "DOWN")
+            port = balancer.port
         levels = _PEAK_CLIENTS["batch" if path.endswith("/batch") else "single"]
-        peak = max(uvloop.run(_rate(server, requests, clients)) for clients in levels)
+        peak = max(uvloop.run(_rate(port, requests, clients)) for clients in levels)
         before, cpu_before = usage.megabytes(server.pid, "Pss_Anon"), usage.cpu_seconds(server.pid)
-        replies, probes, most = uvloop.run(_flood(server, requests, factor * peak, seconds))
+        replies, probes, most = uvloop.run(_flood(port, server.pid, requests, factor * peak, seconds))
         busy = (usage.cpu_seconds(server.pid) - cpu_before) / seconds
 
     statuses = Counter(reply.status for reply in replies)
@@ -72,23 +80,23 @@ def main(
     raise typer.Exit(not passes)
 
 
-async def _rate(server: Server, requests: Sequence[bytes], clients: int) -> float:
+async def _rate(port: int, requests: Sequence[bytes], clients: int) -> float:
     start = time.monotonic()
-    replies = await Load(server.port, requests).keep_busy(clients, lambda: time.monotonic() > start + _PEAK_SECONDS)
+    replies = await Load(port, requests).keep_busy(clients, lambda: time.monotonic() > start + _PEAK_SECONDS)
     return sum(reply.status == HTTPStatus.OK for reply in replies) / (time.monotonic() - start)
 
 
 async def _flood(
-    server: Server, requests: Sequence[bytes], per_second: float, seconds: int
+    port: int, pid: int, requests: Sequence[bytes], per_second: float, seconds: int
 ) -> tuple[list[Reply], list[Reply], float]:
     # Each probe has a new connection, as an orchestrator's has.
-    prober = Load(server.port, [raw_request("GET", "/health", keep_alive=False)])
+    prober = Load(port, [raw_request("GET", "/health", keep_alive=False)])
     both = asyncio.gather(
-        Load(server.port, requests).keep_pace(per_second, seconds), prober.keep_pace(_PROBES_PER_SECOND, seconds)
+        Load(port, requests).keep_pace(per_second, seconds), prober.keep_pace(_PROBES_PER_SECOND, seconds)
     )
     most_megabytes = 0.0
     while not both.done():
-        most_megabytes = max(most_megabytes, await asyncio.to_thread(usage.megabytes, server.pid, "Pss_Anon"))
+        most_megabytes = max(most_megabytes, await asyncio.to_thread(usage.megabytes, pid, "Pss_Anon"))
         await asyncio.sleep(1)
     return *both.result(), most_megabytes
 

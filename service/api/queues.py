@@ -21,6 +21,8 @@ _Job = tuple[Any, asyncio.Future[Any]]
 MOST_GATHERED = 64
 # The event loop does nothing else during a turn, and a probe may have to wait for three.
 _TURN_SECONDS = 0.010
+# The loop goes round this often before it has answered a new connection. A probe should not wait a turn for each.
+_ROUNDS_TO_READ_A_CONNECTION = 4
 
 
 class Overloaded(HTTPException):
@@ -46,14 +48,15 @@ class SingleQueue:
         self._depth = 0
         self._announced = 0
         self._last_turn_end = 0.0
-        self._has_new_connection = False
+        self._rounds_owed = 0
+        self.after_turn: Callable[[], None] = lambda: None
 
     async def answer(self, operation: Operation, item: object) -> Any:
         """Raises `Overloaded`, or whatever the operation does."""
         if self._depth >= self._capacity:
             raise Overloaded
         if not self._depth:
-            is_alone, self._announced = self._announced == 1 and not self._has_new_connection, 0
+            is_alone, self._announced = self._announced == 1 and not self._rounds_owed, 0
             if is_alone:
                 self._metrics.count_turn(1, 0)
                 return operation([item])[0]
@@ -69,16 +72,17 @@ class SingleQueue:
         return not self._depth or self._depth + self._announced <= self._capacity
 
     def note_connection(self) -> None:
-        self._has_new_connection = True
+        self._rounds_owed = _ROUNDS_TO_READ_A_CONNECTION
 
     def _take_turn(self) -> None:
         start = perf_counter()
         self._announced = 0
-        is_accepting, self._has_new_connection = self._has_new_connection, False
-        # The loop accepts one connection each time round. With a turn after each, a burst would wait in the kernel,
-        # where it is neither answered nor refused, and the probes would wait behind it.
-        if not is_accepting or start - self._last_turn_end > self._turn_seconds:
+        if self._rounds_owed and start - self._last_turn_end < self._turn_seconds:
+            self._rounds_owed -= 1
+        else:
+            self._rounds_owed = 0
             self._serve(next(iter(self._waiting)), start)
+            self.after_turn()
         if self._waiting:
             asyncio.get_running_loop().call_soon(self._take_turn)
 

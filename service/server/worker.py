@@ -8,6 +8,8 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from types import FrameType
@@ -18,6 +20,7 @@ import uvicorn
 from resolver.embedded import embedded_gazetteer
 from service.api.app import create_app
 from service.api.protocol import GuardedProtocol
+from service.limits import MAX_CONNECTIONS
 from service.loading import DeviceName, load_parser, load_resolver
 from service.server.settings import Settings
 
@@ -27,6 +30,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _SWITCH_SECONDS = 0.0005
 # Clients then connect anew, which is how a new replica or worker gets its share of them.
 _CONNECTION_SECONDS = 300
+_MOST_ACCEPTED_AT_ONCE = 64
+_OPEN_FILES = 2 * MAX_CONNECTIONS
 _CHECKSUM_DIGITS = 12
 
 logger = logging.getLogger("waypost")
@@ -63,6 +68,8 @@ class Worker(uvicorn.Server):
         self, listener: socket.socket, on_ready: Callable[[], None], each_second: Callable[[], None] | None = None
     ) -> None:
         self._on_ready, self._each_second = on_ready, each_second
+        self._app.work.singles.after_turn = partial(self._accept_waiting, listener)
+        _allow_open_files(_OPEN_FILES)
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         gc.enable()
@@ -86,12 +93,36 @@ class Worker(uvicorn.Server):
             self.force_exit = self.should_exit and not self._each_second
         self.should_exit = self._app.work.is_draining = True
 
+    def _accept_waiting(self, listener: socket.socket) -> None:
+        """The loop accepts only one connection each time round, which is far too few once each round has a turn.
+
+        A burst would wait in the kernel, where it is neither answered nor refused, with the probes behind it.
+        """
+        with suppress(OSError):
+            for _ in range(_MOST_ACCEPTED_AT_ONCE):
+                connection, _ = listener.accept()
+                protocol = partial(GuardedProtocol, self.config, self.server_state, self.lifespan.state)
+                task = asyncio.create_task(asyncio.get_running_loop().connect_accepted_socket(protocol, connection))
+                self.server_state.tasks.add(task)  # type: ignore[arg-type]
+                task.add_done_callback(self.server_state.tasks.discard)  # type: ignore[arg-type]
+                self._app.work.singles.note_connection()
+
     def _tick(self) -> None:
         asyncio.get_running_loop().call_later(1, self._tick)
         for connection in list(self.server_state.connections):
             cast(GuardedProtocol, connection).check_pace()
         if self._each_second:
             self._each_second()
+
+
+def _allow_open_files(count: int) -> None:
+    """The usual soft limit of 1,024 would reset connections that should get a 503."""
+    with suppress(ImportError, ValueError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
 
 
 def _in_use(model: Path | None, gazetteer: Path, device: str) -> dict[str, str]:
