@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import random
 import time
 from collections import Counter
@@ -48,23 +49,27 @@ def main(
     # A collection over a million replies would be mistaken for a slow server.
     gc.disable()
     with running_server() as server, ExitStack() as stack:
+        _keep_a_core_for(server.pid)
         port = server.port
         if proxy:
             balancer = stack.enter_context(running_proxy(server.port, free_port()))
             balancer.wait_for("UP", "DOWN")
             port = balancer.port
         levels = _PEAK_CLIENTS["batch" if path.endswith("/batch") else "single"]
-        peak = max(uvloop.run(_rate(port, requests, clients)) for clients in levels)
+        peaks = [uvloop.run(_rates(port, server.pid, requests, clients)) for clients in levels]
+        peak, peak_per_cpu_second = map(max, zip(*peaks, strict=True))
         before, cpu_before = usage.megabytes(server.pid, "Pss_Anon"), usage.cpu_seconds(server.pid)
         replies, probes, most = uvloop.run(_flood(port, server.pid, requests, factor * peak, seconds))
-        busy = (usage.cpu_seconds(server.pid) - cpu_before) / seconds
+        cpu_seconds = usage.cpu_seconds(server.pid) - cpu_before
 
     statuses = Counter(reply.status for reply in replies)
     share = statuses[HTTPStatus.OK] / (max(r.sent_at + r.seconds for r in replies) - replies[0].sent_at) / peak
     answered, refused = (_seconds(replies, status) for status in (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE))
     probed = _seconds(probes, HTTPStatus.OK)
     print(f"{path}: peak {peak:,.0f} a second; offered {len(replies) / seconds / peak:.1f} times that for {seconds} s")
-    print(f"statuses {dict(statuses)}; successes at {share:.0%} of the peak; the worker had {busy:.0%} of a core")
+    print(f"statuses {dict(statuses)}; successes at {share:.0%} of the peak")
+    share_by_cpu = statuses[HTTPStatus.OK] / cpu_seconds / peak_per_cpu_second
+    print(f"the worker had {cpu_seconds / seconds:.0%} of a core; per CPU-second, successes are at {share_by_cpu:.0%}")
     for name, times in (("200", answered), ("503", refused), ("/health", probed)):
         median, tail, most_ms = (1000 * times[int(part * (len(times) - 1))] for part in (0.5, 0.99, 1))
         print(f"{name}: median {median:.0f} ms, 99th percentile {tail:.0f} ms, slowest {most_ms:.0f} ms")
@@ -80,10 +85,20 @@ def main(
     raise typer.Exit(not passes)
 
 
-async def _rate(port: int, requests: Sequence[bytes], clients: int) -> float:
-    start = time.monotonic()
+def _keep_a_core_for(pid: int) -> None:
+    """Otherwise the cost of sending the flood would be taken from the worker."""
+    own, *others = sorted(os.sched_getaffinity(0))
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        os.sched_setaffinity(int(thread.name), [own])
+    os.sched_setaffinity(0, others or [own])
+
+
+async def _rates(port: int, pid: int, requests: Sequence[bytes], clients: int) -> tuple[float, float]:
+    """Successes per second, and per CPU-second of the worker."""
+    start, cpu_start = time.monotonic(), usage.cpu_seconds(pid)
     replies = await Load(port, requests).keep_busy(clients, lambda: time.monotonic() > start + _PEAK_SECONDS)
-    return sum(reply.status == HTTPStatus.OK for reply in replies) / (time.monotonic() - start)
+    successes = sum(reply.status == HTTPStatus.OK for reply in replies)
+    return successes / (time.monotonic() - start), successes / (usage.cpu_seconds(pid) - cpu_start)
 
 
 async def _flood(
