@@ -1,7 +1,7 @@
 """Parsing, as answers."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from model_store.labels import STREET_TAGS, Field
 from service.answers import GeocodeAnswer, ItemError, ParseAnswer, TaggedSpan
@@ -30,15 +30,27 @@ def single(answers: list[Answer]) -> Answer:
     return answer
 
 
-def _run_parser(
-    parser: "Parser",
-    texts: list[str],
-    items: Sequence[ParseItem | GeocodeItem],
-    fields: dict[int, list[Field]] | None = None,
-) -> "list[Parse]":
-    """An over-long text is parsed as an empty one, which keeps its place and costs nothing."""
-    texts = [text if len(text) <= MAX_TEXT_LENGTH else "" for text in texts]
-    return parser.parse(texts, [item.get("country_hint") for item in items], fields)
+def parse_with_answers(
+    parser: "Parser", texts: list[str], items: Sequence[ParseItem | GeocodeItem], fields: dict[int, list[Field]]
+) -> "list[tuple[Parse, ParseAnswer]]":
+    """Each text's parse and its answer, which has an `error` if the text is empty or too long."""
+    # An over-long text is parsed as an empty one, which keeps its place and costs nothing.
+    allowed = [text if len(text) <= MAX_TEXT_LENGTH else "" for text in texts]
+    parses = parser.parse(allowed, [item.get("country_hint") for item in items], fields)
+    answered = []
+    for text, item, parsed in zip(texts, items, parses, strict=True):
+        answer = _parse_answer(parsed) if parsed.text else _failed_parse(text)
+        if item.get("normalize"):
+            _add_normal_forms(answer, parsed)
+        answered.append((parsed, answer))
+    return answered
+
+
+def _add_normal_forms(answer: ParseAnswer, parsed: "Parse") -> None:
+    # Imported late: its tables would slow every start.
+    from service.normalize import normalized
+
+    answer.update(cast(ParseAnswer, normalized(parsed.spans, parsed.country_code)))
 
 
 def _text_error(text: str) -> ItemError:
@@ -48,8 +60,16 @@ def _text_error(text: str) -> ItemError:
     return {"type": "text_too_long", "detail": detail}
 
 
-def _empty_parse(text: str) -> ParseAnswer:
-    return {"text": text, "components": {}, "full_street": None, "spans": [], "country_code": None, "confidence": 0.0}
+def _failed_parse(text: str) -> ParseAnswer:
+    return {
+        "text": text,
+        "components": {},
+        "full_street": None,
+        "spans": [],
+        "country_code": None,
+        "confidence": 0.0,
+        "error": _text_error(text),
+    }
 
 
 def _parse_answer(parsed: "Parse") -> ParseAnswer:
@@ -69,13 +89,3 @@ def _parse_answer(parsed: "Parse") -> ParseAnswer:
         "country_code": parsed.country_code,
         "confidence": parsed.confidence,
     }
-
-
-def parse_with_answers(
-    parser: "Parser", texts: list[str], items: Sequence[ParseItem | GeocodeItem], fields: dict[int, list[Field]]
-) -> "list[tuple[Parse, ParseAnswer]]":
-    """Each text's parse and its answer, which has an `error` if the text is empty or too long."""
-    return [
-        (parsed, _parse_answer(parsed) if parsed.text else {**_empty_parse(text), "error": _text_error(text)})
-        for text, parsed in zip(texts, _run_parser(parser, texts, items, fields), strict=True)
-    ]
