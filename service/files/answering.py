@@ -1,12 +1,14 @@
 """Gets each chunk's results, in order: from the journal if they are there, or else from a few workers at once."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, NamedTuple, Protocol
 
 import orjson
 
+from resolver.errors import GazetteerError
+from service.errors import StartupError
 from service.files.chunks import Chunk
 from service.files.errors import RunError
 from service.files.journal import Journal
@@ -32,7 +34,9 @@ class Answered(NamedTuple):
     is_resumed: bool
 
 
-def answered(chunks: Iterable[Chunk], task: Task, engine: Engine, workers: int, journal: Journal) -> Iterator[Answered]:
+def answered(
+    chunks: Iterable[Chunk], task: Task, engine: Engine, workers: int, journal: Journal
+) -> Generator[Answered, None, None]:
     pool = engine.pool(workers)
     waiting: deque[tuple[Chunk, bytes, Future[bytes]]] = deque()
 
@@ -68,4 +72,18 @@ def answered(chunks: Iterable[Chunk], task: Task, engine: Engine, workers: int, 
 def _answers(engine: Engine, task: Task, questions: bytes) -> bytes:
     """JSON in and out, which costs far less than pickling and is what the journal keeps."""
     items = orjson.loads(questions)
-    return orjson.dumps(list(map(task.result, engine.answer(task.operation, task.options, items) if items else ())))
+    return orjson.dumps(_results(engine, task, items) if items else [])
+
+
+def _results(engine: Engine, task: Task, items: list[Any]) -> list[Result]:
+    """A row that meets a bug fails alone. Otherwise every rerun would stop at it."""
+    try:
+        return list(map(task.result, engine.answer(task.operation, task.options, items)))
+    except (RunError, StartupError, GazetteerError, MemoryError):
+        raise
+    except Exception as error:
+        # A fault that is no row's doing, as in loading the model, is met again here and ends the run.
+        engine.answer(task.operation, task.options, [])
+        if half := len(items) // 2:
+            return _results(engine, task, items[:half]) + _results(engine, task, items[half:])
+        return [task.failure(f"Waypost met a fault of its own: {type(error).__name__}.")]

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
@@ -39,18 +39,16 @@ def resume_folder(output: Path) -> Path:
 def destination(output: Path | None, settings: bytes) -> Iterator[tuple[IO[bytes], Journal]]:
     """Only a regular file's journal keeps anything."""
     with ExitStack() as stack:
+        out: Any
         if output is None:
-            out, journal = sys.stdout.buffer, Journal(None, settings)
+            out, journal = _Stream(sys.stdout.buffer), Journal(None, settings)
         elif output.exists() and not output.is_file():
-            out, journal = stack.enter_context(output.open("wb")), Journal(None, settings)
+            out, journal = _Stream(stack.enter_context(output.open("wb"))), Journal(None, settings)
         else:
             out, journal = stack.enter_context(_replacing(output.resolve(), settings))
-        if out.isatty():
-            out = cast(Any, _Screen(out))
         if output and is_gzip_name(output):
-            out = cast(Any, stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, out, mtime=0)))
+            out = _Stream(stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, out, mtime=0)))
         yield out, journal
-        out.flush()
 
 
 @contextmanager
@@ -101,13 +99,18 @@ def _has_other_files(folder: Path) -> bool:
     return any(path.name not in (_JOURNAL, _UNFINISHED, _LOCK) for path in folder.iterdir())
 
 
-class _Screen(io.RawIOBase):
-    """Spells out what a terminal would obey. Writers hand it whole characters."""
+class _Stream(io.RawIOBase):
+    """Admits that it cannot seek, which a gzip file or a device may not. Writers hand it whole characters."""
 
-    def __init__(self, terminal: IO[bytes]) -> None:
-        self._terminal = terminal
+    def __init__(self, out: Any) -> None:
+        self._out = out
+        self._is_terminal = out.isatty()
+
+    def writable(self) -> bool:
+        return True
 
     def write(self, data: Any) -> int:
-        self._terminal.write(visible_lines(bytes(data).decode(errors="replace")).encode())
-        self._terminal.flush()
+        self._out.write(visible_lines(bytes(data).decode(errors="replace")).encode() if self._is_terminal else data)
+        if not isinstance(self._out, gzip.GzipFile):
+            self._out.flush()
         return len(data)

@@ -48,7 +48,7 @@ def name_key(name: str) -> str:
 
 
 def address_prefix(name: str) -> str | None:
-    """ "billing" for "Billing Address", and None for a name that is not that of someone's postal address."""
+    """The "billing" of "Billing Address", or None for a name that is not that of someone's postal address."""
     words = fold_words(name)
     for end in range(1, len(words)):
         if "".join(words[end:]) in ROLES["address"] and _NOT_POSTAL.isdisjoint(words):
@@ -61,13 +61,15 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header 
     keys = frozenset(name_key(name) for name in wanted if not name.isdecimal())
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    headers = []
+    headers: list[Header] = []
     for position, row in enumerate(rows):
         # A cell that says "Town" is no header if the rows above it are as full as its own.
         is_below_titles = max(filled[:position], default=0) < max(filled[position], 2)
         if filled[position] and (keys or is_below_titles):
             known = len(keys.intersection(map(name_key, row))) if keys else sum(map(_is_obvious, row))
-            if known or not headers or (is_below_titles and _may_be_names(row, rows[headers[-1].position])):
+            is_first_known = known and not any(header.known_names for header in headers)
+            is_rival = (known or is_below_titles) and not looks_like_address(row)
+            if not headers or is_first_known or is_rival:
                 headers.append(Header(known, widths[len(row)], filled[position], position))
     return max(headers, key=lambda header: header[:-1], default=None)
 
@@ -76,7 +78,6 @@ def _is_obvious(name: str) -> bool:
     return name_key(name) in _KNOWN or address_prefix(name) is not None
 
 
-def _may_be_names(row: Sequence[str], above: Sequence[str]) -> bool:
-    """Tells a header of unknown names from an address that its commas have split."""
-    is_wider = sum(map(bool, row)) > sum(map(bool, above))
-    return is_wider and not any(cell[:1].isdigit() or cell[:1].isspace() for cell in row)
+def looks_like_address(row: Sequence[str]) -> bool:
+    """People put a space after the commas of an address, and programs put none after those of a header."""
+    return any(cell[:1].isdigit() or cell[:1].isspace() for cell in row)

@@ -54,10 +54,7 @@ class Questions:
         text = parts.pop("text", "")
         if line := _JOINT.join(filter(None, (parts.pop("street", ""), text, parts.pop("unit", "")))):
             parts["street"] = line
-        # A text is only the street line if the town has a cell of its own, and is not in the text too.
-        is_whole = text and (
-            "locality" not in parts or (parts["locality"] in text and _has(text, parts.get("postcode")))
-        )
+        is_whole = bool(text) and _is_whole(text, parts)
         if self._is_geocoding and not is_whole:
             return parts
         item: Item = {}
@@ -97,6 +94,14 @@ def _joined(cells: Sequence[Any], positions: list[int]) -> str:
     if len(texts) > 1 and (_HOUSE_NUMBER.fullmatch(texts[0]) or _HOUSE_NUMBER.fullmatch(texts[1])):
         texts[:2] = [" ".join(texts[:2])]
     return _JOINT.join(texts)
+
+
+def _is_whole(text: str, parts: dict[str, str]) -> bool:
+    """A text is only the street line if the town has a cell of its own, and is not in the text too."""
+    town = parts.get("locality", "").casefold()
+    if not town or town in map(str.strip, text.casefold().split(",")[1:]):
+        return True
+    return _has(text, town) and _has(text, parts.get("postcode"))
 
 
 def _has(text: str, part: str | None) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from service.errors import InvalidRequest
 from service.files.delimited import SEPARATORS, Style, guess_header, read_delimited, read_lines, unmarked_lines
 from service.files.formats import BINARY_FORMATS, InputFormat, OutputFormat
+from service.files.headers import looks_like_address
 from service.files.json_lines import read_json_lines
 from service.files.source import Source
 from service.files.table import Table
@@ -38,8 +39,7 @@ def input_format(source: Source, named: InputFormat | None, wanted: Sequence[str
         return "jsonl"
     header, style, top = guess_header(source, wanted, map(Style, SEPARATORS))
     names = top[-1].cells
-    # People put a space after the commas of an address, and programs put none after those of a header.
-    is_unspaced = len(names) > 1 and not any(name[:1].isspace() or name[:1].isdigit() for name in names)
+    is_unspaced = len(names) > 1 and not looks_like_address(names)
     if wanted or (header.known_names and not names[0][:1].isdigit()) or (is_unspaced and not header.position):
         return "tsv" if style.separator == "\t" else "csv"
     return "lines"

@@ -42,7 +42,7 @@ def read_workbook(source: Source, wanted: Sequence[str], title: str | None) -> T
         sheets = _sheets(file, data_only=True)
         header, sheet = _choose(sheets, wanted, title, source.name)
         formulas = _sheets(file, data_only=False)[sheet.title] if _has_formulas(sheet) else None
-        top = list(islice(_rows(sheet, None), header.position + 1))
+        top = list(islice(_rows(sheet, formulas), header.position + 1))
 
     def rows() -> Iterator[Row]:
         with _reading(source):
