@@ -1,8 +1,8 @@
 """The postcode anchor: codes found in the raw text, apart from the parser, and how far to trust each."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from model_store.text.postcodes import PostcodeMention, find_postcodes, postcode_key
@@ -57,52 +57,51 @@ class Anchor(NamedTuple):
 def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
     """The best reading of each postal area that the text may name."""
     trusted = [(trust, mention) for mention in find_postcodes(query.text) if (trust := _trust(mention, query))]
-    trusted.sort(key=lambda pair: -pair[0])
+    trusted.sort(key=itemgetter(0), reverse=True)
     anchors: dict[tuple[str, str], Anchor] = {}
     for trust, mention in trusted[:MAX_MENTIONS]:
-        areas = _fitting_areas(mention, trust, query, gazetteer)
-        unplaced = () if mention.is_partial else gazetteer.unplaced_countries(mention.key)
-        rivals = Counter(fit for _, fit in areas)
-        for area, fit in areas:
-            posterior = 1 / ((rivals[fit] if fit == max(rivals) else len(areas)) + len(unplaced))
-            anchor = Anchor(area, trust * fit, posterior, mention.is_partial, trust < _TAGGED, unplaced)
-            anchors.setdefault((area.country, area.key), anchor)
+        areas, unplaced = gazetteer.postcode(mention.key)
+        is_partial, is_doubtful = mention.is_partial, trust < _TAGGED
+        unplaced = () if is_partial else unplaced
+        if not (fitting := _fitting_areas(areas, mention, trust, query, gazetteer)):
+            continue
+        fits = [fit for _, fit in fitting]
+        best_fit = max(fits)
+        among_best, among_all = 1 / (fits.count(best_fit) + len(unplaced)), 1 / (len(fits) + len(unplaced))
+        for area, fit in fitting:
+            if area[:2] not in anchors:
+                posterior = among_best if fit == best_fit else among_all
+                anchors[area[:2]] = Anchor._make((area, trust * fit, posterior, is_partial, is_doubtful, unplaced))
     return list(anchors.values())
 
 
 def _fitting_areas(
-    mention: PostcodeMention, trust: float, query: Query, gazetteer: Gazetteer
+    areas: Sequence[PostalArea], mention: PostcodeMention, trust: float, query: Query, gazetteer: Gazetteer
 ) -> list[tuple[PostalArea, float]]:
     """The areas that a mention may name, each with how well the text's spelling fits it."""
-    text, written = query.text, query.text[mention.start : mention.end]
-    areas = [
-        (area, _spelling_fit(written, area))
-        for area in _without_repeats(gazetteer.postal_areas(mention.key), query)
-        if mention.countries is None or area.country in mention.countries
+    text, written, countries = query.text, query.text[mention.start : mention.end], mention.countries
+    fitting = [
+        (area, 1.0 if written == area.code else _spelling_fit(written, area))
+        for area in _without_repeats(areas, query)
+        if countries is None or area.country in countries
     ]
-    if trust == _TAGGED and written.isdigit() and written[0] != "0" and not mention.is_partial:
+    if trust == _TAGGED and written.isdigit() and written[0] != "0" and countries is None:
         for zeros in range(1, _MOST_ZEROS_DROPPED.get(len(written), 0) + 1):
-            areas += [(area, _ZEROS_DROPPED) for area in gazetteer.postal_areas("0" * zeros + mention.key)]
-    if prefix := _PREFIX.search(text, max(0, mention.start - _LONGEST_PREFIX), mention.start):
+            fitting += [(area, _ZEROS_DROPPED) for area in gazetteer.postal_areas("0" * zeros + mention.key)]
+    if fitting and (prefix := _PREFIX.search(text, max(0, mention.start - _LONGEST_PREFIX), mention.start)):
         letters = (prefix[1] or prefix[2]).upper()
         country = _PLATE_CODES.get(letters, letters)
-        if any(area.country == country for area, _ in areas):
-            return [(area, 1.0 if area.country == country else _OTHER_PREFIX) for area, _ in areas]
-    return areas
+        if any(area.country == country for area, _ in fitting):
+            return [(area, 1.0 if area.country == country else _OTHER_PREFIX) for area, _ in fitting]
+    return fitting
 
 
 def _without_repeats(areas: Sequence[PostalArea], query: Query) -> Sequence[PostalArea]:
     """GeoNames lists Jersey's codes under Jersey and again under Britain."""
-    territories = [
-        a for a in areas if a.country in SOVEREIGNS and (not query.countries or a.country in query.countries)
-    ]
-    return [
-        area
-        for area in areas
-        if not any(
-            SOVEREIGNS[own.country] == area.country and km_between(own, area) < _REPEAT_KM for own in territories
-        )
-    ]
+    for own in areas:
+        if own.country in SOVEREIGNS and (not query.countries or own.country in query.countries):
+            areas = [a for a in areas if a.country != SOVEREIGNS[own.country] or km_between(own, a) >= _REPEAT_KM]
+    return areas
 
 
 def _trust(mention: PostcodeMention, query: Query) -> float:
@@ -113,8 +112,7 @@ def _trust(mention: PostcodeMention, query: Query) -> float:
     if len(touched) == 1 and touched[0].tag == "postcode":
         span = touched[0]
         # A spreadsheet may have made a number of it.
-        as_code = postcode_key(span.text.removesuffix(".0"))
-        is_whole = (span.start, span.end) == mention[:2] or as_code == postcode_key(written)
+        is_whole = span.text == written or postcode_key(span.text.removesuffix(".0")) == postcode_key(written)
         return _TAGGED if is_whole else _PART_OF_TAGGED
     if query.is_structured or (mention.key.isdigit() and len(mention.key) < _SHORTEST_UNTAGGED_NUMBER):
         return 0.0
@@ -125,12 +123,11 @@ def _trust(mention: PostcodeMention, query: Query) -> float:
 
 def _is_believable(tag: str, mention: PostcodeMention, query: Query) -> bool:
     """Little else looks like "SW1A 2AA", places have no such numbers, and no address has two house numbers."""
-    tags = [span.tag for span in query.spans]
-    if "postcode" in tags:
+    if "postcode" in query.tags:
         return True
     if tag in PLACE_ROLES or (mention.is_partial and not mention.key.isdigit()):
         return False
-    return tag != "house_number" or tags.count(tag) == 1
+    return tag != "house_number" or query.tags.count(tag) == 1
 
 
 def _spelling_fit(written: str, area: PostalArea) -> float:

@@ -7,6 +7,7 @@ from resolver.keys import name_key
 from resolver.match import Match
 from resolver.phrases import PLACE_ROLES, Role
 from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, POSTALCODE, REGION, Place
+from resolver.scope import UNFILTERED
 from resolver.sites import is_area
 from resolver.store.gazetteer import Gazetteer, PostalArea
 
@@ -33,6 +34,8 @@ def answered_site(candidate: Candidate, gazetteer: Gazetteer) -> Place | PostalA
         sites.append(gazetteer.place(site.town_id) if scope.layers else None)
     elif candidate.anchor:
         sites = [_finer_of(site, candidate.anchor.area), site, candidate.anchor.area]
+    if scope is UNFILTERED:
+        return sites[0]
     return next((site for site in sites if site and scope.admits(site.layer, site)), None)
 
 
@@ -105,9 +108,11 @@ def area_names(place: Place | None, site: Place | PostalArea, lang: str | None, 
         gazetteer.country_ids.get(site.country),
         place.town_id if place else None,
     )
-    lineage = [found for found in (*map(gazetteer.place, area_ids), place) if found]
-    language = lang.replace("_", "-").partition("-")[0].lower() if lang else None
-    return {found.layer: (language and gazetteer.translation(found.id, language)) or found.name for found in lineage}
+    lineage = filter(None, (*map(gazetteer.place, area_ids), place))
+    if not lang:
+        return {found.layer: found.name for found in lineage}
+    language = lang.replace("_", "-").partition("-")[0].lower()
+    return {found.layer: gazetteer.translation(found.id, language) or found.name for found in lineage}
 
 
 def public_id(site: Place | PostalArea) -> str:
@@ -123,7 +128,9 @@ def public_id(site: Place | PostalArea) -> str:
 
 def _is_exact(candidate: Candidate) -> bool:
     """Whether the finest part that the query asks for was found."""
-    tags = {span.tag for span in candidate.query.spans if not _is_reread(span.start, span.end, candidate)}
+    # A span that turned out to be the candidate's own name asks for nothing more.
+    start, end = (candidate.phrase.start, candidate.phrase.end) if candidate.phrase else (0, 0)
+    tags = {span.tag for span in candidate.query.spans if span.start < start or end < span.end}
     if not tags.isdisjoint(_FINER_THAN_POSTCODE):
         return False
     if candidate.anchor or "postcode" in tags:
@@ -132,8 +139,3 @@ def _is_exact(candidate: Candidate) -> bool:
     if candidate.query.is_structured and is_area(candidate.site) and finest <= Role.TOWN:
         return False
     return candidate.phrase is not None and (candidate.phrase.role <= finest or candidate.phrase.role is Role.OTHER)
-
-
-def _is_reread(start: int, end: int, candidate: Candidate) -> bool:
-    """Whether a span turned out to be the candidate's own name."""
-    return candidate.phrase is not None and candidate.phrase.start <= start and end <= candidate.phrase.end

@@ -1,7 +1,8 @@
 """Makes a candidate of every place and postcode among the clues, and measures its terms."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from resolver.anchors import Anchor
@@ -22,6 +23,8 @@ _UNKNOWN_POPULATION = 150
 _ANCHOR_MARGIN_KM = 10
 _ANCHOR_FADE_KM = 40
 _ANCHOR_IN_SAME_REGION = 0.15
+# Further north or south than this, no town is near a postcode.
+_ANCHOR_DEGREES = 1.5
 _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
@@ -46,7 +49,7 @@ class Candidate(NamedTuple):
 
 
 def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: -candidate.score)
+    return sorted(candidates, key=itemgetter(0), reverse=True)
 
 
 class CandidateMaker:
@@ -59,10 +62,11 @@ class CandidateMaker:
         self._query = clues.query
         self._context = Context(clues)
         self._tagged = [phrase for phrase in clues.hits if not phrase.is_doubtful]
-        self._names_a_town = any(phrase.role <= Role.TOWN and clues.hits[phrase] for phrase in self._tagged)
-        self._unmatched = [phrase for phrase in self._tagged if phrase.role <= Role.TOWN and not clues.hits[phrase]]
+        towns = [phrase for phrase in self._tagged if phrase.role <= Role.TOWN]
+        self._unmatched = [phrase for phrase in towns if not clues.hits[phrase]]
+        self._names_a_town = len(towns) > len(self._unmatched)
         self._postcode_spans = [span for span in self._query.spans if span.tag == "postcode"]
-        self._surest_anchor = max((anchor.trust for anchor in clues.anchors if not anchor.is_doubtful), default=0)
+        self._surest_anchor = max([0.0, *[anchor.trust for anchor in clues.anchors if not anchor.is_doubtful]])
 
     def candidates(self) -> list[Candidate]:
         """Best first."""
@@ -71,9 +75,34 @@ class CandidateMaker:
         # A full code's district is no rival to it.
         districts = {anchor.area.code.partition(" ")[0] for anchor in anchors if anchor.area.is_full}
         made = [self._postcode(anchor) for anchor in anchors if anchor.area.key not in districts]
-        for phrase, hits in self._clues.hits.items():
-            rivals = [other for other in self._tagged if not other.overlaps(phrase)]
-            for hit in hits:
+        return self._with_named(made, self._clues.hits)
+
+    def backed_towns(self) -> list[Candidate]:
+        """Only the towns that lie near a postcode or in an area that the text names. Best first."""
+        hits = {
+            phrase: [hit for hit in own if self._may_be_backed(hit.place)]
+            for phrase, own in self._clues.hits.items()
+            if phrase not in self._clues.stated_areas
+        }
+        return self._with_named([], hits)
+
+    def _may_be_backed(self, place: Place) -> bool:
+        clues = self._clues
+        if place.placetype != LOCALITY:
+            return False
+        for anchor in clues.anchors_by_country.get(place.country, ()):
+            if (
+                abs(anchor.area.lat - place.lat) < _ANCHOR_DEGREES
+                and _nearness(place, anchor.area) > _ANCHOR_IN_SAME_REGION
+            ):
+                return True
+        return bool(clues.areas) and not clues.areas.keys().isdisjoint(self._context.area_ids(place))
+
+    def _with_named(self, made: list[Candidate], hits: Mapping[Phrase, Sequence[Hit]]) -> list[Candidate]:
+        allowed = self._query.countries
+        for phrase, own in hits.items():
+            rivals = [other for other in self._tagged if not other.overlaps(phrase)] if own else []
+            for hit in own:
                 if (not allowed or hit.place.country in allowed) and (candidate := self._named(phrase, hit, rivals)):
                     made.append(candidate)
         if self._query.is_structured and (stated := self._clues.stated_countries(Role.COUNTRY)):
@@ -102,6 +131,9 @@ class CandidateMaker:
         is_town = place.placetype == LOCALITY
         if hit.naming == CODE and (phrase.is_doubtful or (is_town and not self._is_city_code(phrase, place))):
             return None
+        # Streets are named after towns, and most often after those nearby.
+        if phrase.in_street and not self._may_be_backed(place):
+            return None
         terms: Terms = {
             "name": 1,
             "population": math.log((place.population + _UNKNOWN_POPULATION) / _TYPICAL_POPULATION),
@@ -120,7 +152,6 @@ class CandidateMaker:
         if phrase.span_doubt:
             terms["span_doubt"] = phrase.span_doubt
         if phrase.in_street:
-            # Streets are named after towns, and most often after those nearby.
             if _SUPPORT_FOR_STREET.isdisjoint(terms):
                 return None
             terms["in_street"] = 1
@@ -180,9 +211,10 @@ class CandidateMaker:
         anchors = self._clues.anchors_by_country.get(town.country)
         if not anchors:
             return None
-        nearness, anchor = max(
-            ((_nearness(town, a.area), a) for a in anchors), key=lambda pair: pair[0] * pair[1].trust
-        )
+        nearness, anchor = _nearness(town, anchors[0].area), anchors[0]
+        for other in anchors[1:]:
+            if (nearer := _nearness(town, other.area)) * other.trust > nearness * anchor.trust:
+                nearness, anchor = nearer, other
         if nearness and self._clues.gazetteer.serves(anchor.area, town):
             nearness, terms["served_by_postcode"] = 1.0, anchor.trust
         if nearness:

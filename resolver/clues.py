@@ -1,11 +1,10 @@
 """Looks a query's phrases and postcodes up, and gathers the places that they may name."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from resolver.anchors import Anchor
 from resolver.geometry import Point
-from resolver.keys import name_key
 from resolver.phrases import Phrase, Role
 from resolver.query import Query
 from resolver.records import COUNTRY, COUNTY, LOCALITY, REGION, Place
@@ -15,6 +14,7 @@ from resolver.territories import SOVEREIGNS, with_territories
 
 # Look-ups stop at this many places, which only a list of common names reaches.
 _MAX_HITS = 200
+_AREA_ROLES = Role.REGION, Role.COUNTRY
 # Bounds on the extra look-ups for a name with more places than one look-up gives.
 _MAX_COMMON_NAMES = 4
 _MAX_SCOPES = 3
@@ -30,12 +30,14 @@ class Clues:
     def __init__(self, query: Query, gazetteer: Gazetteer, anchors: list[Anchor], use_anchors: bool) -> None:
         self.query = query
         self.gazetteer = gazetteer
-        anchors = sorted(anchors, key=self._promise, reverse=True)
-        self.posteriors = {code: a.posterior for a in anchors[::-1] for code in (*a.unplaced, a.area.country)}
         self.anchors = anchors if use_anchors else []
-        self.anchors_by_country: dict[str, list[Anchor]] = defaultdict(list)
-        for anchor in self.anchors:
-            self.anchors_by_country[anchor.area.country].append(anchor)
+        self.posteriors: dict[str, float] = {}
+        self.anchors_by_country: dict[str, list[Anchor]] = {}
+        for anchor in sorted(anchors, key=attrgetter("trust"), reverse=True):
+            for country in *anchor.unplaced, anchor.area.country:
+                self.posteriors.setdefault(country, anchor.posterior)
+            if use_anchors:
+                self.anchors_by_country.setdefault(country, []).append(anchor)
         self.hits: dict[Phrase, tuple[Hit, ...]] = {}
         # By id, each area that a phrase may name.
         self.areas: dict[int | None, list[tuple[Phrase, Hit]]] = {}
@@ -44,6 +46,7 @@ class Clues:
         # The spans tagged as a region or country that do name one.
         self.stated_areas: list[Phrase] = []
         self._hit_count = 0
+        self._common: list[Phrase] = []
 
     @property
     def is_full(self) -> bool:
@@ -55,15 +58,25 @@ class Clues:
         return with_territories({hit.place.country for phrase in stated for hit in self.hits[phrase]})
 
     def add(self, phrases: Iterable[Phrase]) -> None:
-        common = []
+        """Each name's largest places."""
         for phrase in phrases:
             if phrase not in self.hits and not self.is_full:
                 self._note(phrase, self.gazetteer.named(phrase.key))
                 if len(self.hits[phrase]) == MAX_NAMESAKES and phrase.role != Role.COUNTRY:
-                    common.append(phrase)
+                    self._common.append(phrase)
+
+    def add_smaller_namesakes(self) -> bool:
+        """For the names that have more places than `add` gives. Returns whether any was added."""
+        count, common, self._common = self._hit_count, self._common, []
         for phrase in common[:_MAX_COMMON_NAMES]:
             if not self.is_full:
                 self._note(phrase, self._smaller_namesakes(phrase))
+        return self._hit_count > count
+
+    def add_respelt(self, phrases: list[Phrase]) -> bool:
+        self.add(phrases)
+        self.add_smaller_namesakes()
+        return bool(phrases)
 
     def add_shortened_towns(self) -> None:
         """Reads "Neustadt" as the "Neustadt in Sachsen" that the postcode serves."""
@@ -72,39 +85,41 @@ class Clues:
             for phrase in self.hits
             if phrase.role <= Role.TOWN and phrase.leads and len(phrase.key) >= _SHORTEST_NAME_START
         ]
-        for anchor in self.anchors[:_MAX_SCOPES] if phrases else ():
-            for town in self.gazetteer.towns_of(anchor.area):
-                key = name_key(town.name)
+        for anchor in self.likeliest_anchors() if phrases else ():
+            for key, town in self.gazetteer.keyed_towns_of(anchor.area):
                 for phrase in phrases:
                     if key.startswith(phrase.key):
                         self._note(phrase, [Hit(town, OTHER_NAME)])
+
+    def likeliest_anchors(self) -> list[Anchor]:
+        return sorted(self.anchors, key=self._promise, reverse=True)[:_MAX_SCOPES]
 
     def _promise(self, anchor: Anchor) -> tuple[bool, float, float]:
         country = anchor.area.country
         is_wanted = country in self.query.countries or country == self.query.country_hint
         return is_wanted, self.query.parsed_countries.get(country, 0.0), anchor.trust
 
-    def _note(self, phrase: Phrase, hits: Iterable[Hit]) -> None:
+    def _note(self, phrase: Phrase, hits: Sequence[Hit]) -> None:
         if self.query.is_structured:
-            hits = list(hits)
             suited = [hit for hit in hits if _suits_field(hit.place, phrase.role)]
             # People also put a county in the town's field, and a town in the region's.
             hits = suited if suited or phrase.role is Role.COUNTRY or self.hits.get(phrase) else hits
-        known = self.hits.get(phrase, ())
-        known_ids = {hit.place.id for hit in known}
-        new = tuple({hit.place.id: hit for hit in hits if hit.place.id not in known_ids}.values())
-        self.hits[phrase] = known + new
-        self._hit_count += len(new)
-        for hit in new:
-            place = hit.place
+        known = self.hits.get(phrase)
+        if known is not None:
+            known_ids = {hit.place.id for hit in known}
+            hits = list({hit.place.id: hit for hit in hits if hit.place.id not in known_ids}.values())
+        self.hits[phrase] = (*(known or ()), *hits)
+        self._hit_count += len(hits)
+        is_doubtful, may_name_towns = phrase.is_doubtful, phrase.role is not Role.OTHER and not phrase.edits
+        for hit in hits:
+            place, naming = hit
             if place.placetype == LOCALITY:
-                if place.population and hit.naming != CODE and phrase.role != Role.OTHER and not phrase.edits:
+                if may_name_towns and place.population and naming != CODE:
                     self.towns.setdefault(place.country, []).append((phrase, place))
             # "de", "on" and "or" are codes, but far more often words.
-            elif hit.naming != CODE or not phrase.is_doubtful or self._ends_text(phrase):
+            elif naming != CODE or not is_doubtful or self._ends_text(phrase):
                 self.areas.setdefault(place.id, []).append((phrase, hit))
-                is_stated = phrase.role in (Role.REGION, Role.COUNTRY) and not phrase.is_doubtful
-                if is_stated and phrase not in self.stated_areas:
+                if not is_doubtful and phrase.role in _AREA_ROLES and phrase not in self.stated_areas:
                     self.stated_areas.append(phrase)
 
     def _ends_text(self, phrase: Phrase) -> bool:
@@ -117,7 +132,7 @@ class Clues:
         areas.sort(key=lambda area: (area.placetype == COUNTRY, -area.population))
         likeliest = max(query.parsed_countries, key=query.parsed_countries.__getitem__, default=None)
         countries = sorted(query.countries) or list(filter(None, [query.country_hint or likeliest]))
-        points = [Point(anchor.area.lat, anchor.area.lon) for anchor in self.anchors[:_MAX_SCOPES]]
+        points = [Point(anchor.area.lat, anchor.area.lon) for anchor in self.likeliest_anchors()]
         hits = [hit for area in areas[:_MAX_AREAS] for hit in gazetteer.named_in(key, area)]
         hits += [hit for country in countries[:_MAX_AREAS] for hit in gazetteer.named_in_country(key, country)]
         hits += [hit for box in query.scope.boxes() for hit in gazetteer.named_in_box(key, box)]

@@ -20,7 +20,7 @@ def joined_parts(spans: Sequence[Span]) -> dict[str, str]:
     return parts
 
 
-@dataclass(frozen=True)
+@dataclass
 class Query:
     """A parsed text and the caller's options. `countries` and `scope` filter; the hint and `focus` prefer."""
 
@@ -37,6 +37,9 @@ class Query:
     focus: tuple[float, float] | None = None
     lang: str | None = None
     scope: Scope = UNFILTERED
+
+    def __post_init__(self) -> None:
+        self.tags = [span.tag for span in self.spans]
 
     @cached_property
     def span_surprise(self) -> float:

@@ -8,10 +8,13 @@ from resolver.candidates import Candidate, CandidateMaker, best_first
 from resolver.clues import Clues
 from resolver.phrases import loose_phrases, tagged_phrases
 from resolver.query import Query
+from resolver.scope import UNFILTERED
 from resolver.store.gazetteer import Gazetteer
 from resolver.typos import respelt_phrases
 
 _MOST_TO_REREAD = 150
+# A large city scores about 7 on its name alone, and less where the text points elsewhere.
+_OUT_OF_REACH = 8.0
 _FIRM_SUPPORT = ("anchor", "in_region", "in_county", "in_country")
 _MISFITS = frozenset({"context_only", "outside_region", "outside_country", "away_from_postcode"})
 
@@ -19,21 +22,30 @@ _MISFITS = frozenset({"context_only", "outside_region", "outside_country", "away
 def find_candidates(query: Query, gazetteer: Gazetteer, weights: Mapping[str, float]) -> list[Candidate]:
     """Best first. The steps: the parser's spans, looser phrases, typos, and the parser's other readings."""
     clues = _tagged_clues(query, gazetteer, weights)
-    found = CandidateMaker(clues, weights).candidates()
-    if found and _fits(found[0]) and _is_backed(found[0]):
-        return found
+    # Most addresses name a town that their postcode or region confirms. Then no other candidate needs a score.
+    backed = _backed_towns(clues, weights)
+    if not _is_beyond_doubt(backed) and clues.add_smaller_namesakes():
+        backed = _backed_towns(clues, weights)
+    if _is_beyond_doubt(backed):
+        return backed
+    if len(query.spans) == 1 or (backed and _fits(backed[0])):
+        found = CandidateMaker(clues, weights).candidates()
+        if found and _fits(found[0]) and _is_backed(found[0]):
+            return found
+
     clues.add(loose_phrases(query))
+    clues.add_smaller_namesakes()
     clues.add_shortened_towns()
     found = CandidateMaker(clues, weights).candidates()
     if clues.is_full or (found and _fits(found[0])):
         return found
-    if respelt := respelt_phrases(clues):
-        clues.add(respelt)
+    if clues.add_respelt(respelt_phrases(clues)):
         found = CandidateMaker(clues, weights).candidates()
     for spans, log_odds in query.other_readings():
         if len(found) > _MOST_TO_REREAD:
             break
         reread = _tagged_clues(replace(query, spans=spans), gazetteer, weights)
+        reread.add_smaller_namesakes()
         found += CandidateMaker(reread, weights, {"other_reading": 1, "reading_odds": log_odds}).candidates()
     return best_first(found)
 
@@ -42,6 +54,17 @@ def _tagged_clues(query: Query, gazetteer: Gazetteer, weights: Mapping[str, floa
     clues = Clues(query, gazetteer, find_anchors(query, gazetteer), use_anchors=weights["anchor"] != 0)
     clues.add(tagged_phrases(query))
     return clues
+
+
+def _backed_towns(clues: Clues, weights: Mapping[str, float]) -> list[Candidate]:
+    return CandidateMaker(clues, weights).backed_towns() if clues.anchors or clues.areas else []
+
+
+def _is_beyond_doubt(backed: list[Candidate]) -> bool:
+    """Whether the best is out of the reach of any place that nothing backs. A filter may still want such a one."""
+    if not backed or backed[0].score < _OUT_OF_REACH or backed[0].query.scope is not UNFILTERED:
+        return False
+    return _fits(backed[0]) and _is_backed(backed[0])
 
 
 def _fits(best: Candidate) -> bool:

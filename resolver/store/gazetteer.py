@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, bindparam, select
 
 from resolver.geometry import KM_PER_DEGREE, Box, Located
+from resolver.keys import name_key
 from resolver.records import COUNTRY, LOCALITY, POSTALCODE, Name, Place, Postcode, Source
 from resolver.sectors import Sector, sector_prefix
 from resolver.store import schema
@@ -20,7 +21,8 @@ from resolver.store.schema import PLACES, limited, name_keys, names, place_facts
 MAX_NAMESAKES = 20
 _MAX_POSTCODE_TOWNS = 200
 _NEARBY_DEGREES = 50 / KM_PER_DEGREE
-_CACHE_ENTRIES = 2048
+_CACHE_ENTRIES = 4096
+_CACHED_TOWN_LISTS = 128
 
 
 class Hit(NamedTuple):
@@ -72,12 +74,10 @@ _NAMED_IN_BOX = _named(
     spr.c.latitude.between(bindparam("south"), bindparam("north")),
     spr.c.longitude.between(bindparam("west"), bindparam("east")),
 )
-_POSTCODE = to_sql(select(postcodes).where(postcodes.c.key == bindparam("key"), postcodes.c.latitude.is_not(None)))
+_POSTCODE = to_sql(select(postcodes).where(postcodes.c.key == bindparam("key")))
+_COUNTRY, _LATITUDE = map(PostalArea._fields.index, ("country", "lat"))
 _POSTCODE_BY_ID = to_sql(
     select(postcodes).where(postcodes.c.source_id == bindparam("id"), postcodes.c.latitude.is_not(None))
-)
-_UNPLACED = to_sql(
-    select(postcodes.c.country).where(postcodes.c.key == bindparam("key"), postcodes.c.latitude.is_(None))
 )
 _SECTORS = to_sql(select(schema.postcode_sectors).where(schema.postcode_sectors.c.prefix == bindparam("prefix")))
 _OF_POSTCODE = (postcode_towns.c.key == bindparam("key")) & (postcode_towns.c.country == bindparam("country"))
@@ -108,8 +108,8 @@ class Gazetteer:
         self._lock = Lock()
         self.named = lru_cache(_CACHE_ENTRIES)(self._named)
         self.place = lru_cache(_CACHE_ENTRIES)(self._place)
-        self.postal_areas = lru_cache(_CACHE_ENTRIES)(self._postal_areas)
-        self.unplaced_countries = lru_cache(_CACHE_ENTRIES)(self._unplaced_countries)
+        self.postcode = lru_cache(_CACHE_ENTRIES)(self._postcode)
+        self.keyed_towns_of = lru_cache(_CACHED_TOWN_LISTS)(self._keyed_towns_of)
         self.translation = lru_cache(_CACHE_ENTRIES)(self._translation)
         self.country_ids: dict[str, int | None] = dict(self.rows(to_sql(select(schema.countries))))
         # By the id of a region, that of the wider one around it.
@@ -140,6 +140,9 @@ class Gazetteer:
 
     def named_in_box(self, key: str, box: Box) -> tuple[Hit, ...]:
         return self._hits(_NAMED_IN_BOX, key=key, **box._asdict())
+
+    def postal_areas(self, key: str) -> tuple[PostalArea, ...]:
+        return self.postcode(key)[0]
 
     def whole_place(self, place_id: int | None) -> Place | None:
         """With its other names and its codes."""
@@ -178,19 +181,22 @@ class Gazetteer:
     def _named(self, key: str) -> tuple[Hit, ...]:
         return self._hits(_NAMED, key=key)
 
-    def _place(self, place_id: int | None) -> Place | None:
-        return next((Place(*row) for row in self.rows(_PLACE, id=place_id)), None)
+    def _keyed_towns_of(self, area: PostalArea) -> list[tuple[str, Place]]:
+        return [(name_key(town.name), town) for town in self.towns_of(area)]
 
-    def _postal_areas(self, key: str) -> tuple[PostalArea, ...]:
-        areas = [PostalArea(*row) for row in self.rows(_POSTCODE, key=key)]
+    def _place(self, place_id: int | None) -> Place | None:
+        found = self.rows(_PLACE, id=place_id) if place_id else ()
+        return Place(*found[0]) if found else None
+
+    def _postcode(self, key: str) -> tuple[tuple[PostalArea, ...], tuple[str, ...]]:
+        """Its areas, and the countries that have the code but no point for it."""
+        rows = self.rows(_POSTCODE, key=key)
+        areas = [PostalArea(*row) for row in rows if row[_LATITUDE] is not None]
+        unplaced = [row[_COUNTRY] for row in rows if row[_LATITUDE] is None] if len(areas) < len(rows) else ()
         if not key.isdigit():
             found = [Sector(*row).find(key) for row in self.rows(_SECTORS, prefix=sector_prefix(key))]
             areas += [_full_area(key, code) for code in found if code]
-        return tuple(areas)
-
-    def _unplaced_countries(self, key: str) -> tuple[str, ...]:
-        """The countries that have this postcode, but no point for it."""
-        return tuple([country for (country,) in self.rows(_UNPLACED, key=key)])
+        return tuple(areas), tuple(unplaced)
 
     def _translation(self, place_id: int, language: str) -> str | None:
         return next((name for (name,) in self.rows(_TRANSLATION, id=place_id, language=language)), None)

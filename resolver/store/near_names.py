@@ -6,7 +6,7 @@ the groups that can fit, sifts them by those bits, and measures the edit distanc
 """
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from sqlalchemy import bindparam, func, or_, select
 
+from resolver.records import Place
 from resolver.store.gazetteer import Gazetteer
 from resolver.store.schema import CODE, constant, insert_sql, key_groups, listed, name_keys, to_json, to_sql
 
@@ -66,18 +67,36 @@ def near_keys(
     neighbours. By default a key of four letters may have one, and a key of six two.
     """
     if max_edits is None:
-        max_edits = (len(key) >= _SHORTEST_FOR_ONE_EDIT) + (len(key) >= _SHORTEST_FOR_TWO_EDITS)
+        max_edits = _allowed_edits(key)
     if not key or not max_edits or len(key) > _LONGEST_KEY + MAX_EDITS:
         return []
     max_edits = min(max_edits, MAX_EDITS)
     lengths = range(max(1, len(key) - max_edits), len(key) + max_edits + 1)
     sifted = [other for length in lengths for other in _sifted(gazetteer, key, length, max_edits)]
-    measured = process.extract(key, sifted, scorer=OSA.distance, score_cutoff=max_edits, limit=_MOST_KEYS_RANKED)
-    edits = {other: int(distance) for other, distance, _ in measured if distance}
+    edits = _edits(key, sifted, max_edits)
     within = to_json(list(countries)) if countries else None
     sizes = gazetteer.rows(_POPULATIONS, keys=to_json(list(edits)), countries=within)
     found = [NearKey(other, edits[other], -size) for other, size in sizes if size is not None]
-    return sorted(found, key=lambda near: (near.edits, -near.population, near.key))[:limit]
+    return sorted(found, key=_rank)[:limit]
+
+
+def near_among(towns: Mapping[str, Place], key: str) -> list[NearKey]:
+    """Like `near_keys`, among a few towns by their keys."""
+    edits = _edits(key, list(towns), _allowed_edits(key))
+    return sorted((NearKey(other, count, towns[other].population) for other, count in edits.items()), key=_rank)
+
+
+def _allowed_edits(key: str) -> int:
+    return (len(key) >= _SHORTEST_FOR_ONE_EDIT) + (len(key) >= _SHORTEST_FOR_TWO_EDITS)
+
+
+def _edits(key: str, others: list[str], max_edits: int) -> dict[str, int]:
+    measured = process.extract(key, others, scorer=OSA.distance, score_cutoff=max_edits, limit=_MOST_KEYS_RANKED)
+    return {other: int(distance) for other, distance, _ in measured if distance}
+
+
+def _rank(near: NearKey) -> tuple[int, int, str]:
+    return near.edits, -near.population, near.key
 
 
 def index_near_names(database: sqlite3.Connection) -> None:

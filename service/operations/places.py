@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from service.parser.parser import Parse, Parser
 
 _DEBUG_DIGITS = 4
+_PROPERTIES = Match._fields[2:]
 
 
 def geocode(
@@ -129,10 +130,8 @@ def _scored_candidates(resolver: "Resolver", query: Query) -> list[ScoredCandida
 
 
 def _feature(match: Match) -> Feature:
-    properties = match._asdict()
-    coordinates = properties.pop("lon"), properties.pop("lat")
     return {
         "type": "Feature",
-        "geometry": {"type": "Point", "coordinates": coordinates},
-        "properties": cast(PlaceProperties, properties),
+        "geometry": {"type": "Point", "coordinates": (match.lon, match.lat)},
+        "properties": cast(PlaceProperties, dict(zip(_PROPERTIES, match[2:], strict=True))),
     }
