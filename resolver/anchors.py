@@ -54,12 +54,22 @@ class Anchor(NamedTuple):
     unplaced: tuple[str, ...] = ()
 
 
-def find_anchors(query: Query, gazetteer: Gazetteer) -> list[Anchor]:
-    """The best reading of each postal area that the text may name."""
+def find_anchors(queries: Sequence[Query], gazetteer: Gazetteer) -> list[list[Anchor]]:
+    """For each query, the best reading of each postal area that its text may name."""
+    mentions = list(map(_trusted_mentions, queries))
+    gazetteer.fetch_postcodes([mention.key for own in mentions for _, mention in own])
+    return [_anchors(query, own, gazetteer) for query, own in zip(queries, mentions, strict=True)]
+
+
+def _trusted_mentions(query: Query) -> list[tuple[float, PostcodeMention]]:
     trusted = [(trust, mention) for mention in find_postcodes(query.text) if (trust := _trust(mention, query))]
     trusted.sort(key=itemgetter(0), reverse=True)
+    return trusted[:MAX_MENTIONS]
+
+
+def _anchors(query: Query, mentions: list[tuple[float, PostcodeMention]], gazetteer: Gazetteer) -> list[Anchor]:
     anchors: dict[tuple[str, str], Anchor] = {}
-    for trust, mention in trusted[:MAX_MENTIONS]:
+    for trust, mention in mentions:
         areas, unplaced = gazetteer.postcode(mention.key)
         is_partial, is_doubtful = mention.is_partial, trust < _TAGGED
         unplaced = () if is_partial else unplaced

@@ -1,6 +1,9 @@
 """What the resolver answers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from model_store.labels import Span
 
 
 class Match(NamedTuple):
@@ -24,3 +27,12 @@ class Match(NamedTuple):
     postcode: str | None = None
     street: str | None = None
     house_number: str | None = None
+
+
+class Explained(NamedTuple):
+    """A candidate with its score, each term's value and weight, and the reading that led to it."""
+
+    match: Match
+    score: float
+    terms: dict[str, tuple[float, float]]
+    spans: Sequence[Span]

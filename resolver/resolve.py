@@ -9,15 +9,18 @@ from resolver.candidates import Candidate
 from resolver.completion.suggest import Suggester
 from resolver.geometry import Point
 from resolver.identity import areas_around, identified
-from resolver.match import Match
+from resolver.match import Explained, Match
 from resolver.query import Query
 from resolver.reverse import Nearby, ReverseGeocoder
 from resolver.scope import UNFILTERED, Scope
 from resolver.search import find_candidates
-from resolver.selection import select
+from resolver.selection import Choice, select
 from resolver.store.gazetteer import Gazetteer
 from resolver.streets.geocoder import StreetGeocoder
 from resolver.weights import Weights, load_weights
+
+# Few enough for their look-ups to stay in the gazetteer's caches.
+_QUERIES_AT_ONCE = 128
 
 
 class Resolver:
@@ -35,7 +38,12 @@ class Resolver:
 
     def resolve(self, queries: Sequence[Query]) -> list[list[Match]]:
         """Each query's matches, best first."""
-        return list(map(self._matches, queries))
+        matches: list[list[Match]] = []
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            some = queries[start : start + _QUERIES_AT_ONCE]
+            candidates = find_candidates(some, self._gazetteer, self.weights.terms)
+            matches += map(self._matches, some, candidates, list(map(self._choices, some, candidates)))
+        return matches
 
     def complete(self, typed: Query, read: Callable[[Sequence[str]], list[Query]]) -> list[Match]:
         """What an unparsed, half-typed text may become. `read` parses whole texts into queries."""
@@ -64,7 +72,20 @@ class Resolver:
 
     def candidates(self, query: Query) -> list[Candidate]:
         """Every candidate with its terms, best first."""
-        return find_candidates(query, self._gazetteer, self.weights.terms)
+        return find_candidates([query], self._gazetteer, self.weights.terms)[0]
+
+    def explain(self, query: Query, limit: int) -> list[Explained]:
+        """The best candidates, streets and houses among them."""
+        candidates = self.candidates(query)
+        explained = [
+            Explained(self.describe(one), one.score, self._weighted(one), one.query.spans) for one in candidates[:limit]
+        ]
+        for match, find in self._streets.described_finds(query, candidates) if self._streets else ():
+            terms, base = (self._weighted(find.candidate), find.candidate.score) if find.candidate else ({}, 0)
+            explained.append(
+                Explained(match, find.score, terms | {f"{match.layer}_found": (find.score - base, 1)}, query.spans)
+            )
+        return sorted(explained, key=lambda one: -one.score)[:limit]
 
     def describe(self, candidate: Candidate, confidence: float = 0.0) -> Match:
         with_postcode, without = self.weights.reach.get(candidate.site.country, (1.0, 1.0))
@@ -73,10 +94,14 @@ class Resolver:
     def close(self) -> None:
         self._gazetteer.close()
 
-    def _matches(self, query: Query) -> list[Match]:
-        admitted = candidates = self.candidates(query)
+    def _weighted(self, candidate: Candidate) -> dict[str, tuple[float, float]]:
+        return {name: (value, self.weights.terms[name]) for name, value in candidate.terms.items()}
+
+    def _choices(self, query: Query, candidates: list[Candidate]) -> list[Choice]:
         if query.scope is not UNFILTERED:
-            admitted = [candidate for candidate in candidates if answered_site(candidate, self._gazetteer)]
-        choices = select(admitted, query.limit, self.weights.confidence)
+            candidates = [candidate for candidate in candidates if answered_site(candidate, self._gazetteer)]
+        return select(candidates, query.limit, self.weights.confidence)
+
+    def _matches(self, query: Query, candidates: list[Candidate], choices: list[Choice]) -> list[Match]:
         refined = self._streets and self._streets.refined(query, candidates, choices, self.describe)
         return refined or [self.describe(candidate, confidence) for candidate, confidence, _ in choices]

@@ -1,6 +1,6 @@
 """Widens the search for candidates, step by step, until the best one explains the query."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from resolver.anchors import find_anchors
@@ -19,14 +19,23 @@ _FIRM_SUPPORT = ("anchor", "in_region", "in_county", "in_country")
 _MISFITS = frozenset({"context_only", "outside_region", "outside_country", "away_from_postcode"})
 
 
-def find_candidates(query: Query, gazetteer: Gazetteer, weights: Mapping[str, float]) -> list[Candidate]:
-    """Best first. The steps: the parser's spans, looser phrases, typos, and the parser's other readings."""
-    clues = _tagged_clues(query, gazetteer, weights)
+def find_candidates(
+    queries: Sequence[Query], gazetteer: Gazetteer, weights: Mapping[str, float]
+) -> list[list[Candidate]]:
+    """Each query's, best first. A step runs for all the queries before the next, which keeps its code in cache."""
+    all_clues = _tagged_clues(queries, gazetteer, weights)
     # Most addresses name a town that their postcode or region confirms. Then no other candidate needs a score.
-    backed = _backed_towns(clues, weights)
-    if not _is_beyond_doubt(backed) and clues.add_smaller_namesakes():
-        backed = _backed_towns(clues, weights)
-    if _is_beyond_doubt(backed):
+    backed = [_backed_towns(clues, weights) for clues in all_clues]
+    return [
+        own if _is_beyond_doubt(own) else _widened(clues, own, weights)
+        for clues, own in zip(all_clues, backed, strict=True)
+    ]
+
+
+def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]) -> list[Candidate]:
+    """The steps: smaller namesakes, looser phrases, typos, and the parser's other readings."""
+    query = clues.query
+    if clues.add_smaller_namesakes() and _is_beyond_doubt(backed := _backed_towns(clues, weights)):
         return backed
     if len(query.spans) == 1 or (backed and _fits(backed[0])):
         found = CandidateMaker(clues, weights).candidates()
@@ -44,16 +53,22 @@ def find_candidates(query: Query, gazetteer: Gazetteer, weights: Mapping[str, fl
     for spans, log_odds in query.other_readings():
         if len(found) > _MOST_TO_REREAD:
             break
-        reread = _tagged_clues(replace(query, spans=spans), gazetteer, weights)
+        [reread] = _tagged_clues([replace(query, spans=spans)], clues.gazetteer, weights)
         reread.add_smaller_namesakes()
         found += CandidateMaker(reread, weights, {"other_reading": 1, "reading_odds": log_odds}).candidates()
     return best_first(found)
 
 
-def _tagged_clues(query: Query, gazetteer: Gazetteer, weights: Mapping[str, float]) -> Clues:
-    clues = Clues(query, gazetteer, find_anchors(query, gazetteer), use_anchors=weights["anchor"] != 0)
-    clues.add(tagged_phrases(query))
-    return clues
+def _tagged_clues(queries: Sequence[Query], gazetteer: Gazetteer, weights: Mapping[str, float]) -> list[Clues]:
+    anchors = find_anchors(queries, gazetteer)
+    all_clues = [
+        Clues(query, gazetteer, own, weights["anchor"] != 0) for query, own in zip(queries, anchors, strict=True)
+    ]
+    all_phrases = list(map(tagged_phrases, queries))
+    gazetteer.fetch_names([phrase.key for phrases in all_phrases for phrase in phrases])
+    for clues, phrases in zip(all_clues, all_phrases, strict=True):
+        clues.add(phrases)
+    return all_clues
 
 
 def _backed_towns(clues: Clues, weights: Mapping[str, float]) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """The look-ups that resolving needs. Each is bounded, and the frequent ones are cached."""
 
 import sqlite3
-from collections import defaultdict
+from collections import defaultdict, deque
 from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
@@ -140,6 +140,13 @@ class Gazetteer:
 
     def named_in_box(self, key: str, box: Box) -> tuple[Hit, ...]:
         return self._hits(_NAMED_IN_BOX, key=key, **box._asdict())
+
+    def fetch_names(self, keys: list[str]) -> None:
+        """Fills the cache in one go and in the index's order, which is quicker than a look-up now and then."""
+        deque(map(self.named, sorted(keys)), 0)
+
+    def fetch_postcodes(self, keys: list[str]) -> None:
+        deque(map(self.postcode, sorted(keys)), 0)
 
     def postal_areas(self, key: str) -> tuple[PostalArea, ...]:
         return self.postcode(key)[0]

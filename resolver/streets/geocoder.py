@@ -59,6 +59,12 @@ class StreetGeocoder:
             for found, confidence in blend(finds, choices)[: query.limit]
         ]
 
+    def described_finds(self, query: Query, candidates: list[Candidate]) -> list[tuple[Match, Find]]:
+        return [
+            (describe_spot(find.spot, 0, query.lang, self.index), find)
+            for find in self._search.finds(query, candidates)
+        ]
+
     def nearest(
         self, point: Point, limit: int, countries: frozenset[str], lang: str | None, scope: Scope
     ) -> list[Nearby]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from resolver.geometry import Box
-from resolver.match import Match
+from resolver.match import Explained, Match
 from resolver.query import Query
 from resolver.scope import UNFILTERED, Circle, Scope
 from service.answers import Feature, GeocodeAnswer, PlaceProperties, PlacesAnswer, ScoredCandidate
@@ -13,13 +13,14 @@ from service.errors import InvalidRequest
 from service.inputs import AutocompleteRequest, GeocodeItem, ReverseRequest, numbers_in
 from service.limits import MAX_DEBUG_CANDIDATES, MAX_TEXT_LENGTH, SINGLE_LIMIT
 from service.operations.parsing import parse_with_answers
-from service.structured import text_and_fields
+from service.structured import FIELD_NAMES, text_and_fields
 
 if TYPE_CHECKING:
     from resolver.resolve import Resolver
     from service.parser.parser import Parse, Parser
 
 _DEBUG_DIGITS = 4
+_ADDRESS_KEYS = {"text", *FIELD_NAMES}
 _PROPERTIES = Match._fields[2:]
 
 
@@ -30,17 +31,16 @@ def geocode(
     joined = [text_and_fields(item) for item in items]
     fields = {index: own for index, (_, own) in enumerate(joined) if own}
     parses = parse_with_answers(parser, [text for text, _ in joined], items, fields)
+    queries = [
+        _query(items[index], parsed, parser, default_limit, index in fields) for index, (parsed, _) in enumerate(parses)
+    ]
     answers: list[GeocodeAnswer] = []
-    for index, (parsed, parse_answer) in enumerate(parses):
-        answer: GeocodeAnswer = {"type": "FeatureCollection", "features": [], "parse": parse_answer}
-        answers.append(answer)
+    for item, (_, parse_answer), query, matches in zip(items, parses, queries, resolver.resolve(queries), strict=True):
+        answers.append({"type": "FeatureCollection", "features": list(map(_feature, matches)), "parse": parse_answer})
         if "error" in parse_answer:
-            answer["error"] = parse_answer.pop("error")
-            continue
-        query = _query(items[index], parsed, parser, default_limit, is_structured=index in fields)
-        answer["features"] = list(map(_feature, resolver.resolve([query])[0]))
-        if items[index].get("debug"):
-            answer["debug"] = {"candidates": _scored_candidates(resolver, query)}
+            answers[-1]["error"] = parse_answer.pop("error")
+        elif item.get("debug"):
+            answers[-1]["debug"] = {"candidates": list(map(_scored, resolver.explain(query, MAX_DEBUG_CANDIDATES)))}
     return answers
 
 
@@ -79,9 +79,10 @@ def areas_around(resolver: "Resolver", place_id: str) -> dict[str, tuple[str, st
 def _query(
     item: Mapping[str, Any], parsed: "Parse", parser: "Parser", default_limit: int, is_structured: bool
 ) -> Query:
-    readings = tuple if is_structured else partial(parser.other_readings, parsed, item.get("country_hint"))
+    readings = tuple if is_structured else partial(parser.other_readings, parsed)
     countries = parser.likely_countries(parsed)
-    return Query(parsed.text, parsed.spans, countries, readings, is_structured, **_options(item, default_limit))
+    options = _options(item, default_limit) if item.keys() - _ADDRESS_KEYS else {"limit": default_limit}
+    return Query(parsed.text, parsed.spans, countries, readings, is_structured, **options)
 
 
 def _options(item: Mapping[str, Any], default_limit: int) -> dict[str, Any]:
@@ -109,24 +110,18 @@ def _scope(item: Mapping[str, Any]) -> Scope:
     )
 
 
-def _scored_candidates(resolver: "Resolver", query: Query) -> list[ScoredCandidate]:
-    scored: list[ScoredCandidate] = []
-    for candidate in resolver.candidates(query)[:MAX_DEBUG_CANDIDATES]:
-        match, weights = resolver.describe(candidate), resolver.weights.terms
-        scored.append(
-            {
-                "id": match.id,
-                "label": match.label,
-                "score": round(candidate.score, _DEBUG_DIGITS),
-                "terms": {
-                    name: {"value": round(float(value), _DEBUG_DIGITS), "weight": weights[name]}
-                    for name, value in candidate.terms.items()
-                    if value
-                },
-                "spans": [{"tag": span.tag, "text": span.text} for span in candidate.query.spans],
-            }
-        )
-    return scored
+def _scored(explained: Explained) -> ScoredCandidate:
+    return {
+        "id": explained.match.id,
+        "label": explained.match.label,
+        "score": round(explained.score, _DEBUG_DIGITS),
+        "terms": {
+            name: {"value": round(float(value), _DEBUG_DIGITS), "weight": weight}
+            for name, (value, weight) in explained.terms.items()
+            if value
+        },
+        "spans": [{"tag": span.tag, "text": span.text} for span in explained.spans],
+    }
 
 
 def _feature(match: Match) -> Feature:

@@ -199,6 +199,14 @@ def test_an_id_finds_its_result_again(geocode, street_resolver, line):
     assert operations.areas_around(street_resolver, best["id"])["region"] == ("geonames:region:5242283", "VT")
 
 
+def test_debug_explains_a_house_by_its_place_and_what_was_found(parser, street_resolver):
+    [answer] = operations.geocode(parser, street_resolver, [{"text": "12 Main St, Barre VT", "debug": True}], 1)
+    best = answer["debug"]["candidates"][0]
+    assert best["id"] == answer["features"][0]["properties"]["id"]
+    assert {"name", "in_region", "address_found"} <= best["terms"].keys()
+    assert best["score"] == pytest.approx(sum(t["value"] * t["weight"] for t in best["terms"].values()), abs=0.01)
+
+
 WORDS = (
     "12 15 20a 1/2 - & , b bis N S St Main Elm rue de Rivoli Paris Montpelier VT 05602 Hauptstr. Berlin ½ ² ١٢ # . '"
 )
