@@ -1,7 +1,7 @@
 """The flags of `waypost parse` and `waypost geocode`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, BadParameter, Option
 
@@ -21,11 +21,15 @@ def _for_files(*names: str, metavar: str | None = None, help: str, **settings: A
     return Option(*names, metavar=metavar, help=help, rich_help_panel="Files", **settings)
 
 
+def _listed(formats: Any) -> str:
+    return f"{', '.join(get_args(formats))}, if the file's name does not say"
+
+
 def _column_of(part: str) -> Any:
     return _for_files(metavar="NAME", help=f"The column of {part}.")
 
 
-Text = Annotated[str | None, Argument(metavar="[TEXT]", callback=_valid_unicode, help="The address, in quotes.")]
+Text = Annotated[str | None, Argument(metavar="TEXT", callback=_valid_unicode, help="The address, in quotes.")]
 Part = Annotated[str | None, Option(callback=_valid_unicode, help="A part of the address, in place of TEXT.")]
 CountryHint = Annotated[str | None, Option(metavar="CODE", help="The likely country. The text can overrule it.")]
 Normalize = Annotated[bool, Option("--normalize", help="Add the address in standard form, and a key for duplicates.")]
@@ -50,8 +54,8 @@ LocalityColumns = Annotated[list[str] | None, _column_of("the town")]
 RegionColumns = Annotated[list[str] | None, _column_of("the state or province")]
 PostcodeColumns = Annotated[list[str] | None, _column_of("the postcode")]
 CountryColumns = Annotated[list[str] | None, _column_of("the country's name or code")]
-From = Annotated[InputFormat | None, _for_files("--from", help="The input's format, if its name does not say.")]
-To = Annotated[OutputFormat | None, _for_files("--to", help="The output's format, if its name does not say.")]
+From = Annotated[InputFormat | None, _for_files("--from", metavar="FORMAT", help=f"One of {_listed(InputFormat)}.")]
+To = Annotated[OutputFormat | None, _for_files("--to", metavar="FORMAT", help=f"One of {_listed(OutputFormat)}.")]
 Encoding = Annotated[str | None, _for_files(metavar="NAME", help="The input's, such as cp1252. By default, UTF-8.")]
 Sheet = Annotated[str | None, _for_files(metavar="NAME", help="The sheet of an xlsx input.")]
 Workers = Annotated[

@@ -1,4 +1,7 @@
-"""addok's CSV uploads, on the file command's reader and writer. An upload stays in memory."""
+"""addok's CSV uploads, on the file command's reader and writer. An upload stays in memory.
+
+Importing this adds them to addok's dialect.
+"""
 
 import asyncio
 import io
@@ -8,7 +11,7 @@ from http import HTTPStatus
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -55,9 +58,6 @@ async def search_csv(request: Request) -> Response:
 @dialect.endpoint("/reverse/csv", method="POST")
 async def reverse_csv(request: Request) -> Response:
     return await _answer(request, ReverseLookup)
-
-
-router = APIRouter(routes=[route for route in dialect.routes() if route.path.rstrip("/").endswith("/csv")])
 
 
 async def _answer(request: Request, kind: type[Lookup]) -> Response:

@@ -104,7 +104,7 @@ class DelimitedWriter:
         separator, line_end = self._style.separator, self._style.line_end
         if not row.cells and not any(result):
             return line_end
-        added = ["" if cell is None else self._inert(cell) if type(cell) is str else str(cell) for cell in result]
+        added = ["" if cell is None else self._inert(cell) for cell in result]
         if len(row.cells) > self._width:
             # Only a pipe's later rows can be wider than was foreseen.
             added += map(self._quoted, row.cells[self._width :])
@@ -117,8 +117,12 @@ class DelimitedWriter:
             return row.original.rstrip(_LINE_ENDS) + padding
         return self._style.separator.join(map(self._quoted, row.cells)) + padding
 
-    def _inert(self, text: str) -> str:
-        return self._quoted(f"'{text}" if text[:1] in _FORMULA_STARTS else text)
+    def _inert(self, cell: Any) -> str:
+        if type(cell) is not str:
+            return str(cell)
+        if cell[:1] in _FORMULA_STARTS:
+            return self._quoted(f"'{cell}")
+        return self._quoted(cell) if self._needs_quotes(cell) else cell
 
     def _quoted(self, cell: Any) -> str:
         text, quote = cell_text(cell), self._style.quote

@@ -41,14 +41,15 @@ class Questions:
         if row.fault:
             return row.fault
         cells = row.cells
-        if any(type(cells[index]) is UnusableCell for index in self._positions if index < len(cells)):
-            return UnusableCell.reason
+        for index in self._positions:
+            if index < len(cells) and type(cells[index]) is UnusableCell:
+                return UnusableCell.reason
         parts = {part: text for part, positions in self._layout.items() if (text := _joined(cells, positions))}
         if not parts:
             return EMPTY
         if (length := sum(map(len, parts.values()))) > MAX_TEXT_LENGTH:
             return f"The address is too long: it has {length} characters, and may have {MAX_TEXT_LENGTH}."
-        return parts if parts.keys() == {"text"} else self._item(parts)
+        return parts if len(parts) == 1 and "text" in parts else self._item(parts)
 
     def _item(self, parts: dict[str, str]) -> Item:
         text = parts.pop("text", "")

@@ -82,7 +82,7 @@ class Summary:
         bands = range(len(_BANDS))[::-1]
         counts = {layer: [self._found[layer, band] for band in bands] for layer, _ in self._found}
         if counts:
-            yield _table_line("confidence", [_BANDS[band] for band in bands])
+            yield _table_line("confidence:", [_BANDS[band] for band in bands])
         for layer, own in sorted(counts.items(), key=lambda pair: -sum(pair[1])):
             yield _table_line(layer, [f"{count:,}" for count in own])
         for reason, count in self._reasons.most_common(_COMMONEST_REASONS):

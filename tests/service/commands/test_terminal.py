@@ -54,5 +54,5 @@ def test_a_file_shows_a_bar_and_a_summary(tmp_path):
     shown = on_terminal("geocode", "--input", tmp_path / "in.txt", "--output", tmp_path / "out.csv")
     assert "2/2 rows" in shown
     assert re.search(
-        r"1 answered, 1 not\.\s+confidence +0.9 or more.*\s+locality +\d +\d +\d\s+The address is empty: 1", shown
+        r"1 answered, 1 not\.\s+confidence: +0.9 or more.*\s+locality +\d +\d +\d\s+The address is empty: 1", shown
     )

@@ -51,6 +51,14 @@ def test_a_file_as_people_save_it_gives_the_clean_result(run, text, separator, t
     assert out.read_bytes().decode().startswith(text[:20])
 
 
+@pytest.mark.parametrize("operation", ["parse", "geocode"])
+def test_normalizing_gives_duplicates_one_key(run, operation):
+    lines = "12 North Main Street, Dayton OH 45402\n12 n main st, dayton, ohio 45402\n14 N Main St, Dayton OH 45402\n"
+    one, same, other = records_of(run(lines, "in.txt", operation=operation, options={"normalize": True}))
+    assert one["match_key"] == same["match_key"] != other["match_key"]
+    assert one["formatted"].startswith("12 N")
+
+
 def test_gzip_goes_in_and_out(run):
     plain = run(CLEAN).read_bytes()
     assert gzip.decompress(run(gzip.compress(CLEAN.encode()), "in.csv.gz", "out.csv.gz").read_bytes()) == plain

@@ -159,3 +159,9 @@ def test_each_format_reads_back_what_it_wrote(run, between):
     again = records_of(run(name=f"between.{between}"))
     assert [{name: record[name] for name in first[0]} for record in again] == first
     assert [record["waypost_label"] for record in again] == [record["label"] for record in first]
+
+
+@pytest.mark.parametrize("between", ["csv", "xlsx", "parquet"])
+def test_a_header_alone_comes_back_with_our_columns(run, between):
+    run("id,address\n", to=f"between.{between}")
+    assert run(name=f"between.{between}").read_text().startswith("id,address,lat,lon,")
