@@ -6,6 +6,7 @@ from typing import Any
 from starlette.requests import Request
 
 from model_store.text.folding import fold_words
+from service import operations
 from service.answers import Feature, GeocodeAnswer, ParseAnswer
 from service.api.work import work_of
 from service.dialects.places import AREA_LAYERS, known
@@ -45,8 +46,12 @@ async def search_as_typed(request: Request, item: Item) -> list[Feature]:
     very name that was typed, or is among the first completions too.
     """
     found = (await geocode(request, item))["features"]
-    completions = await autocomplete(request, {**item, "limit": max(item["limit"], _FIRST_COMPLETIONS)})
+    wider = {**item, "limit": max(item["limit"], _FIRST_COMPLETIONS)}
+    completions = await autocomplete(request, wider)
     completed = {feature["properties"]["id"] for feature in completions[:_FIRST_COMPLETIONS]}
+    if hint := item.get("country_hint"):
+        # Autocomplete takes no hint.
+        completions = await autocomplete(request, wider | {"country": hint}) + completions
     meant = [
         feature
         for feature in found[:1]
@@ -69,6 +74,11 @@ async def reverse_within(request: Request, item: Item, radius_km: float | None) 
         if feature["properties"]["distance_m"] <= radius_m or feature["properties"]["layer"] in AREA_LAYERS
     ]
     return within or (found[:1] if radius_km is None else [])
+
+
+def areas_around(request: Request, feature: Feature) -> dict[str, tuple[str, str | None]]:
+    """By layer, the id and the abbreviation of each area that a place lies in."""
+    return operations.areas_around(request.state.resolver, feature["properties"]["id"])
 
 
 def structured(

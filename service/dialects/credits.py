@@ -4,14 +4,12 @@ from importlib.metadata import version
 
 from starlette.requests import Request
 
-from resolver.sources.licences import EMBEDDED_SOURCES
-
 ENGINE = "Waypost"
 VERSION = version("waypost")
 
 
 def source_lines(request: Request) -> list[str]:
-    return [f"{name}: {licence}" for name, licence in EMBEDDED_SOURCES]
+    return [f"{name}: {licence}" for name, licence in request.state.resolver.sources]
 
 
 def attribution_url(request: Request) -> str:
@@ -24,4 +22,4 @@ def licence(request: Request) -> str:
 
 
 def data_date(request: Request) -> str:
-    return ""
+    return request.state.resolver.built_at.isoformat(timespec="seconds")

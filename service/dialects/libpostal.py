@@ -5,13 +5,14 @@ import json
 from fastapi import Request, Response
 from starlette.responses import PlainTextResponse
 
+from resolver.street_names import standard_spellings
 from service.api.wire import JsonResponse, read_body
 from service.dialects import asking
 from service.dialects.dialect import Dialect
 from service.dialects.libpostal_labels import labelled
 from service.dialects.parameters import Parameters
 from service.errors import InvalidRequest
-from service.limits import MAX_BODY_BYTES
+from service.limits import MAX_BODY_BYTES, MAX_TEXT_LENGTH
 
 
 def _refusal(_: Request, status: int, detail: str) -> Response:
@@ -38,6 +39,23 @@ async def parse_posted(request: Request) -> Response:
     return JsonResponse(await _parts(request, await _posted_query(request)))
 
 
+@dialect.endpoint("/expand")
+async def expand(request: Request) -> Response:
+    return JsonResponse(_expansions(Parameters(request).required_text("address")))
+
+
+@dialect.endpoint("/expand", method="POST")
+async def expand_posted(request: Request) -> Response:
+    return JsonResponse(_expansions(await _posted_query(request)))
+
+
+@dialect.endpoint("/expandparser", method="POST")
+async def expand_and_parse(request: Request) -> Response:
+    query = await _posted_query(request)
+    texts = [("query", query), *(("expansion", text) for text in _expansions(query))]
+    return JsonResponse([{"type": kind, "data": text, "parsed": await _parts(request, text)} for kind, text in texts])
+
+
 @dialect.endpoint("/ping")
 async def ping(_: Request) -> Response:
     return PlainTextResponse("PONG")
@@ -50,6 +68,12 @@ async def health(_: Request) -> Response:
 
 async def _parts(request: Request, text: str) -> list[dict[str, str]]:
     return labelled(await asking.parse(request, text)) if text else []
+
+
+def _expansions(text: str) -> list[str]:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InvalidRequest(f"The text is too long: it has {len(text)} characters, and may have {MAX_TEXT_LENGTH}.")
+    return standard_spellings(text)
 
 
 async def _posted_query(request: Request) -> str:

@@ -101,6 +101,7 @@ class _Output:
     """Writes places in the format that a request asks for."""
 
     def __init__(self, request: Request, query: Parameters, is_reverse: bool) -> None:
+        self._request = request
         self._is_reverse = is_reverse
         self._licence = credits.licence(request)
         self._format = query.choice("format", _FORMATS, "xml" if is_reverse else "jsonv2")
@@ -129,7 +130,7 @@ class _Output:
 
     def _json(self, found: list[Feature], asked: str) -> object:
         if self._format == "geojson":
-            features = [as_geojson(feature, None, self._wanted) for feature in found]
+            features = [as_geojson(feature, self._region_code(feature), self._wanted) for feature in found]
             return {"type": "FeatureCollection", "licence": self._licence, "features": features}
         if self._format == "geocodejson":
             geocoding = {"version": "0.1.0", "attribution": self._licence, "licence": self._licence, "query": asked}
@@ -140,7 +141,13 @@ class _Output:
 
     def _places(self, found: list[Feature]) -> list[dict[str, Any]]:
         class_key = "category" if self._format == "jsonv2" else "class"
-        return [as_json(feature, None, self._wanted, class_key) for feature in found]
+        return [as_json(feature, self._region_code(feature), self._wanted, class_key) for feature in found]
+
+    def _region_code(self, feature: Feature) -> str | None:
+        """In ISO 3166-2."""
+        areas = asking.areas_around(self._request, feature) if self._wanted.address else {}
+        _, code = areas.get("region", (None, None))
+        return code and f"{feature['properties']['country_code']}-{code}"
 
 
 def _options(query: Parameters) -> dict[str, Any]:

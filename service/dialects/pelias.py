@@ -19,7 +19,7 @@ from service.dialects.pelias_query import PeliasQuery
 from service.errors import InvalidRequest
 
 _STRUCTURED = "venue", "address", "neighbourhood", "borough", "locality", "county", "region", "postalcode", "country"
-# The key of a town that only the post knows ends in its position, which holds a comma.
+# The keys of streets, houses and some villages end in a position, which holds a comma.
 _ID = re.compile(r"[^,@]*@[-0-9.]+,[-0-9.]+|[^,]+")
 _ID_PARTS = 3
 
@@ -85,7 +85,7 @@ async def _search(request: Request, query: PeliasQuery, address: dict[str, str])
 def _answer(
     request: Request, query: PeliasQuery, found: list[Feature], more: Callable[[Feature], dict[str, Any]]
 ) -> Response:
-    features = [pelias_feature(feature, {}, more(feature)) for feature in query.kept(found)]
+    features = [pelias_feature(own, asking.areas_around(request, own), more(own)) for own in query.kept(found)]
     body = _envelope(request, query.cleaned, features, warnings=query.all_warnings())
     return JsonResponse(body | {"bbox": _bounds(features)} if features else body)
 

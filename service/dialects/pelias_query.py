@@ -5,6 +5,7 @@ from typing import Any
 
 from starlette.requests import Request
 
+from resolver.sources.address_layouts import BAN, NAD, OVERTURE, OWN_TABLE, TIGER
 from service.answers import Feature
 from service.dialects.parameters import Parameters, preferred_language, quoted
 from service.dialects.pelias_places import LAYERS
@@ -17,7 +18,8 @@ _DEFAULT_CIRCLE_KM = 50
 _MAX_REVERSE_KM = 5
 _LEAST_RADIUS_KM = 0.00001
 _SHORT_SOURCES = {"wof": "whosonfirst", "osm": "openstreetmap", "oa": "openaddresses", "gn": "geonames"}
-_SOURCES = _SHORT_SOURCES | {source: source for source in _SHORT_SOURCES.values()}
+_OWN_SOURCES = BAN, NAD, OVERTURE, OWN_TABLE, TIGER
+_SOURCES = _SHORT_SOURCES | {source: source for source in (*_SHORT_SOURCES.values(), *_OWN_SOURCES)}
 _RADIUS = "boundary.circle.radius"
 
 

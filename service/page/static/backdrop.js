@@ -47,7 +47,7 @@ export function nameSurroundings(map, taken) {
 
   async function ask() {
     const centre = map.getCenter();
-    const layers = map.getZoom() >= FIRST_HOUSE_ZOOM ? "address,street,locality" : "locality";
+    const layers = map.getZoom() >= FIRST_HOUSE_ZOOM ? "address" : "locality";
     const where = { lat: centre.lat, lon: centre.wrap().lng, limit: NAMES_ASKED, layers };
     // They are only scenery: without them the page still works.
     const answer = await questions.get("reverse", where).catch(() => null);

@@ -33,6 +33,20 @@ def test_the_keys_format_lists_each_labels_values(client):
     assert answer == {"road": ["main st", "oak ave"], "city": ["austin"]}
 
 
+def test_both_servers_expand(client):
+    expansions = client.get("/libpostal/expand", params={"address": "100 Main St N, St Louis"}).json()
+    assert "100 main street north saint louis" in expansions
+    assert client.post("/libpostal/expand", json={"query": "100 MAIN ST. N., St. Louis"}).json() == expansions
+    assert client.post("/libpostal/expand", content="{broken").json() == []
+    assert client.post("/libpostal/expand", json={"query": "a" * 1001}).status_code == 400
+
+
+def test_expandparser_parses_the_query_and_each_expansion(client):
+    query, expansion, *_ = client.post("/libpostal/expandparser", json={"query": "12 bd St-Michel, Paris"}).json()
+    assert (query["type"], query["data"], expansion["type"]) == ("query", "12 bd St-Michel, Paris", "expansion")
+    assert {"label": "road", "value": "boulevard saint michel"} in expansion["parsed"]
+
+
 def test_json_may_be_labelled_a_form(client):
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     assert pairs(client.post("/libpostal/parser", content='{"query": "Berlin"}', headers=form)) == [("city", "berlin")]

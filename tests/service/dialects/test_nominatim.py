@@ -20,6 +20,7 @@ def test_json_has_strings_for_degrees_and_its_own_box_order(ask):
     assert isinstance(place["place_id"], int) and place["place_id"] < 2**53 and "osm_id" not in place
     assert (place["class"], place["type"]) == ("place", "postcode") and place["licence"]
     assert {"city": "Dresden", "postcode": "01069", "country_code": "de"}.items() <= place["address"].items()
+    assert place["address"]["ISO3166-2-lvl4"] == "DE-SN"
 
 
 def test_a_search_is_jsonv2_without_an_address_by_default(ask):

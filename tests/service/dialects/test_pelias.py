@@ -31,6 +31,7 @@ def test_a_search_has_the_envelope_and_flat_properties(ask):
     place = feature["properties"]
     assert place["gid"] == f"{place['source']}:{place['layer']}:{place['id']}"
     assert (place["country_code"], place["country_a"], place["postalcode"]) == ("US", "USA", "97215")
+    assert (place["region_a"], place["region_gid"].split(":")[1]) == ("OR", "region") and place["locality_gid"]
     assert None not in place.values() and "housenumber" not in place
     (lon, lat), (west, south, east, north) = feature["geometry"]["coordinates"], answer["bbox"]
     assert west < lon < east < 0 < south < lat < north

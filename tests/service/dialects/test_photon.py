@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 
 
@@ -51,4 +53,5 @@ def test_reverse_gives_one_place_within_the_radius(ask):
 
 
 def test_status(client):
-    assert client.get("/photon/status").json()["status"] == "Ok"
+    status = client.get("/photon/status").json()
+    assert status["status"] == "Ok" and datetime.fromisoformat(status["import_date"]).tzinfo

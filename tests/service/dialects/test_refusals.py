@@ -40,6 +40,7 @@ PARAMETERS = {
     "addok/search?q=Paris": "q limit autocomplete lat lon type postcode",
     "addok/reverse?lat=44&lon=-72": "lat lon limit type postcode",
     "libpostal/parse?address=Paris": "address format",
+    "libpostal/expand?address=Paris": "address",
 }
 _AWKWARD = "0 1 -1 90 -180 1e999 nan 1e-320 0,0,0,0 9,9,-9,-9 -999,-99,999,99 , fr NULL xml geojson country"
 VALUES = st.text(max_size=12) | st.sampled_from([*_AWKWARD.split(), f"geonames:postalcode:{'9' * 20}", "9" * 5000])
