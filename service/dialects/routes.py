@@ -2,8 +2,9 @@
 
 from fastapi import APIRouter
 
-from service.dialects import addok, libpostal, nominatim, pelias, photon
+from service.dialects import addok_csv, libpostal, nominatim, pelias, photon
 
-_DIALECTS = addok.dialect, libpostal.dialect, nominatim.dialect, pelias.dialect, photon.dialect
+# addok_csv adds the uploads to the rest of its dialect.
+_DIALECTS = addok_csv.dialect, libpostal.dialect, nominatim.dialect, pelias.dialect, photon.dialect
 
 router = APIRouter(routes=[route for dialect in _DIALECTS for route in dialect.routes()])

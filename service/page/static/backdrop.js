@@ -9,7 +9,9 @@ const FIRST_TOWN_ZOOM = 8;
 const FIRST_HOUSE_ZOOM = 16;
 const NAMES_ASKED = 50;
 const NAMES_PAUSE_MS = 150;
-const NAME_ROOM = { x: 110, y: 30 };
+// In pixels, around a point: the room for a pin with its label, and for a name.
+const PIN_ROOM = [[-90, -40], [90, 14]];
+const nameRoom = (name) => [[-10, -12], [20 + 7.5 * name.length, 12]];
 
 export function drawTiles(map, url) {
   const host = url.match(/\/\/(?:[^/]*\{s\}[^/.]*\.)?([^/]+)/)?.[1] ?? location.host;
@@ -53,12 +55,13 @@ export function nameSurroundings(map, taken) {
     const answer = await questions.get("reverse", where).catch(() => null);
     if (!answer) return;
     names.clearLayers();
-    const used = taken().map((point) => map.project(point));
+    const around = (point, room) => L.bounds(room.map((corner) => map.project(point).add(corner)));
+    const used = taken().map((point) => around(point, PIN_ROOM));
     for (const { geometry, properties } of answer.features) {
       const point = L.GeoJSON.coordsToLatLng(geometry.coordinates);
-      const pixel = map.project(point);
-      if (used.some(({ x, y }) => Math.abs(x - pixel.x) < NAME_ROOM.x && Math.abs(y - pixel.y) < NAME_ROOM.y)) continue;
-      used.push(pixel);
+      const room = around(point, nameRoom(properties.name));
+      if (used.some((other) => other.overlaps(room))) continue;
+      used.push(room);
       const icon = L.divIcon({ className: "town", html: element("bdi", "", properties.name), iconSize: [6, 6] });
       L.marker(point, { icon, interactive: false, keyboard: false, pane: "shadowPane" }).addTo(names);
     }

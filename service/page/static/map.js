@@ -5,8 +5,8 @@ import { byId, element } from "./elements.js";
 
 const WORLD = { center: [28, 8], zoom: 2, minZoom: 1, maxZoom: 19 };
 const CLOSEST_FIT = 17;
-// Without tiles there is little to see close up, so an answer opens with more around it.
-const CLOSEST_FIT_ON_OUTLINES = 10;
+// Without tiles or streets there is little to see closer than this.
+const CLOSE_ZOOM = 10;
 const MARGIN = 56;
 const PIN_SIZE = [26, 26];
 // The second click of a double click zooms, and asks nothing.
@@ -16,7 +16,7 @@ export class PlaceMap {
   #map;
   #drawn = L.layerGroup();
   #places = [];
-  #closestFit = CLOSEST_FIT;
+  #hasTiles;
 
   /** `onPoint` is given a latitude and a longitude, and `onSelect` a place's index. */
   constructor(container, { onPoint, onSelect, onFault }) {
@@ -26,9 +26,9 @@ export class PlaceMap {
     L.control.zoom({ position: "bottomright" }).addTo(map);
     L.control.scale({ imperial: false }).addTo(map);
     this.#drawn.addTo(map);
-    if (container.dataset.tileUrl) drawTiles(map, container.dataset.tileUrl);
+    this.#hasTiles = Boolean(container.dataset.tileUrl);
+    if (this.#hasTiles) drawTiles(map, container.dataset.tileUrl);
     else {
-      this.#closestFit = CLOSEST_FIT_ON_OUTLINES;
       drawOutlines(map).catch(() => onFault("The map's outlines could not be loaded."));
       nameSurroundings(map, () => this.#places.map(({ pin }) => pin.getLatLng()));
     }
@@ -44,7 +44,7 @@ export class PlaceMap {
     new ResizeObserver(() => map.invalidateSize()).observe(container);
   }
 
-  /** `asked` is the point of a reverse search, around which the view stays as the user left it, if it is close. */
+  /** `asked` is the point of a reverse search. A close view that holds its first place stays as the user left it. */
   show(features, asked) {
     this.#drawn.clearLayers();
     this.#places = features.map((feature, index) => this.#draw(feature, index));
@@ -55,8 +55,9 @@ export class PlaceMap {
     if (!features.length) return;
     const bounds = L.latLngBounds(asked ? [asked] : []);
     for (const { circle, pin } of this.#places) bounds.extend(asked ? pin.getLatLng() : circle.getBounds());
-    const isInView = asked && this.#map.getZoom() >= this.#closestFit && this.#map.getBounds().contains(bounds);
-    if (!isInView) this.#fit(bounds, this.#closestFit);
+    const isInView = this.#map.getBounds().contains(this.#places[0].pin.getLatLng());
+    if (asked && isInView && this.#map.getZoom() >= CLOSE_ZOOM) return;
+    this.#fit(bounds, this.#hasTiles || features[0].properties.street ? CLOSEST_FIT : CLOSE_ZOOM);
   }
 
   markSelected(index) {

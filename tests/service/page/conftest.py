@@ -30,12 +30,14 @@ def visit(browser):
     """Opens a URL. The test fails on a script's error, a breach of the page's policy, or a request outside `within`."""
     contexts, faults = [], []
 
-    def opened(url, within=None, **options):
+    def opened(url, within=None, proxy=None, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.on("request", lambda request: request.url.startswith(within or url) or faults.append(request.url))
         page.on("pageerror", faults.append)
         page.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
+        if proxy:
+            page.route("**", proxy)
         page.goto(url, wait_until="commit")
         page.wait_for_selector(".leaflet-container")
         return page

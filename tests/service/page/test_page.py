@@ -116,6 +116,7 @@ def test_markup_in_an_address_or_a_name_shows_as_text(page):
     for shown in "[role=option]", ".place", ".leaflet-tooltip", "#parts":
         expect(page.locator(shown, has_text=MARKUP).first).to_be_attached()
     expect(page.locator("img[src=x], b")).to_have_count(0)
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_phone_shows_everything_in_one_column(visit, server):
@@ -125,6 +126,22 @@ def test_a_phone_shows_everything_in_one_column(visit, server):
     boxes = [page.locator(part).bounding_box() for part in ("#search", "#parts", "#map", "#places")]
     assert [box["y"] for box in boxes] == sorted(box["y"] for box in boxes)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_a_proxy_may_strip_a_prefix_that_the_server_does_not_know(visit, server):
+    origin = f"http://127.0.0.1:{server.port}"
+
+    def strip_prefix(route):
+        path = route.request.url.removeprefix(origin)
+        if not path.startswith("/maps/geo"):
+            return route.abort()
+        return route.fulfill(response=route.fetch(url=origin + path.removeprefix("/maps/geo")))
+
+    page = visit(f"{origin}/maps/geo", within=origin, proxy=strip_prefix)
+    search(page, "Lyon")
+    expect(selected(page)).to_contain_text("Lyon")
+    assert page.url == f"{origin}/maps/geo/"
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_the_policy_allows_no_other_host(client):
