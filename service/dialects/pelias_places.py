@@ -53,8 +53,8 @@ _KM_DECIMALS = 3
 def as_found(feature: Feature) -> dict[str, Any]:
     """What only a search says of a place."""
     place = feature["properties"]
-    is_interpolated = place["layer"] == "interpolation" and place["match"] == "exact"
-    return {"confidence": match_worth(place), "match_type": "interpolated" if is_interpolated else place["match"]}
+    match_type = "interpolated" if place["layer"] == "interpolation" else place["match"]
+    return {"confidence": match_worth(place), "match_type": match_type}
 
 
 def as_nearby(feature: Feature) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 // The ranked list of places, each with the reasons for its rank.
 
 import { byId, element } from "./elements.js";
-import { distance, layerName, percent, position, signed, surroundings, termName } from "./wording.js";
+import { distance, fallbackNote, layerName, percent, position, signed, surroundings, termName } from "./wording.js";
 
 const SMALLEST_TERM = 0.005;
 
@@ -48,7 +48,7 @@ function facts({ geometry, properties: place }) {
     "div",
     "facts",
     element("p", "", `${position(lat, lon)} · ${place.source}`),
-    isCoarser && element("p", "fallback", `Not all of the text was found. This is its ${layerName(place.layer)}.`),
+    isCoarser && element("p", "fallback", fallbackNote(place.layer)),
   );
 }
 

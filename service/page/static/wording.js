@@ -68,6 +68,11 @@ export function distance(metres) {
   return `${(metres / 1000).toLocaleString("en", { maximumFractionDigits: metres < 10000 ? 1 : 0 })} km`;
 }
 
+export function fallbackNote(layer) {
+  if (layer === "interpolation") return "This number is not listed, so its position is estimated.";
+  return `Not all of the text was found. This is its ${layerName(layer)}.`;
+}
+
 /** What a place's label says beyond its name. */
 export function surroundings({ name, label }) {
   return label.startsWith(name) ? label.slice(name.length).replace(/^[, ]+/, "") : label;

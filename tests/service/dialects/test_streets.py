@@ -21,7 +21,7 @@ def first(answer):
     ("text", "expected"),
     [
         (HOUSE, ("address", "exact", "point", 1)),
-        ("15 Main St, Montpelier VT", ("address", "interpolated", "point", 1)),
+        ("15 Main St, Montpelier VT", ("address", "interpolated", "point", 0.8)),
         ("Main St & School St, Montpelier VT", ("street", "exact", "centroid", 1)),
         ("9000 Main St, Montpelier VT", ("street", "fallback", "centroid", 0.8)),
     ],
