@@ -24,7 +24,7 @@ def test_a_town_in_place_of_a_house_scores_lower(ask):
 
 def test_france_is_preferred(ask):
     assert ask("search?q=75001")[0]["city"] == "Paris"
-    assert ask("search?q=Bes")[0]["name"] == "Besançon"
+    assert ask("search?q=Nanc")[0]["name"] == "Nancy"
     assert ask("search?q=Montpelier, VT")[0]["context"].endswith("Vermont")
 
 

@@ -67,6 +67,14 @@ def test_each_place_opens_to_its_own_reasons(page):
     expect(page.locator(".pin.selected")).to_be_in_viewport()
 
 
+def test_a_house_is_shown_close_up_with_its_reasons(visit, street_server):
+    page = visit(f"http://127.0.0.1:{street_server.port}/")
+    search(page, "12 Main St, Montpelier VT")
+    expect(selected(page)).to_contain_text(re.compile(r"address, ± \d+ m"))
+    expect(selected(page).get_by_role("row", name="In the stated region")).to_be_visible()
+    expect(page.locator(".town").first).to_contain_text(re.compile(r"^\d+"))
+
+
 def test_the_map_geocodes_in_reverse_by_click_and_by_keyboard(page):
     search(page, "Montpelier, Vermont")
     pin = page.locator(".pin").first.bounding_box()
