@@ -13,7 +13,7 @@ _SHORTEST_MISTYPED = 4
 
 
 class Respeller:
-    def __init__(self, dictionaries: Path, language: str, seed: int) -> None:
+    def __init__(self, dictionaries: Path, language: str, seed: int, choices: int = _COMMONEST) -> None:
         self._random = random.Random(seed)
         self._short: dict[str, list[str]] = {}
         with tarfile.open(dictionaries) as archive:
@@ -21,12 +21,13 @@ class Respeller:
                 file = archive.extractfile(f"resources/dictionaries/{language}/{name}.txt")
                 assert file
                 for whole, *others in (line.split("|") for line in file.read().decode().splitlines()):
-                    short = [other for other in others if len(other) < len(whole) and other.isalpha()][:_COMMONEST]
+                    short = [other for other in others if len(other) < len(whole) and other.isalpha()][:choices]
                     if short and whole.isalpha():
                         self._short.setdefault(whole, short)
 
     def abbreviated(self, street: str) -> str:
-        return " ".join(self._random.choice(self._short.get(word, [word])) for word in street.lower().split())
+        words = [self._random.choice(self._short.get(word, [word])) for word in street.lower().split()]
+        return " ".join(words).replace("straße", "str.")
 
     def hurried(self, address: str, street: str) -> str:
         """Abbreviated, in lower case, with no accents or commas."""

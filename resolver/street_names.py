@@ -73,8 +73,8 @@ def written_out(name: str, country: str | None) -> str:
         last = own[-1] if own else None
         if not last or last.text == last.meaning or last.meaning not in vocabulary.standard:
             return token[0]
-        # A letter that is the name itself, as in "E Street", is no abbreviation.
-        if len(last.text) == 1 and last.kind is Kind.NAME:
+        # A letter that is the name itself, as in "E Street", is no abbreviation. Nor is "Centre" or "Obere".
+        if (len(last.text) == 1 and last.kind is Kind.NAME) or len(last.text) >= len(last.meaning):
             return token[0]
         standard = vocabulary.standard[last.meaning]
         if len(own) == 1:

@@ -26,21 +26,18 @@ class Vocabulary:
         self.types: set[str] = set()
         self.leading_types: set[str] = set()
         self.directions: set[str] = set()
-        self.joined_types: set[str] = set()
         for language in languages:
             self._add(language)
         self.articles = frozenset(_words(languages, "articles"))
         self.digraphs = _words(languages, "digraphs")
-        endings = "|".join(spelling for meaning in self.joined_types for spelling in self.spellings[meaning])
+        endings = "|".join(fold_words(" ".join(_words(languages, "endings"))))
         self.compound = re.compile(f"(.{{3,}}?)({endings or _NEVER})")
         ordinals = "|".join(_words(languages, "ordinal_endings"))
         self.ordinal_ending = re.compile(rf"(?<=\d)(?:{ordinals or _NEVER})\b", re.IGNORECASE)
 
     def _add(self, language: dict[str, Any]) -> None:
         types = self._read(language.get("types", ""), self.meanings)
-        joined = self._read(language.get("endings", ""), self.meanings)
-        self.types |= types | joined
-        self.joined_types |= joined
+        self.types |= types | self._read(language.get("endings", ""), self.meanings)
         self.leading_types |= types if language.get("type_first") else set()
         self.directions |= self._read(language.get("directions", ""), self.meanings)
         self._read(language.get("words", ""), self.meanings)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -127,6 +128,8 @@ class AddressLocator:
         return None
 
     def _named_town(self, city: str, area: PostalArea | None, countries: frozenset[str], point: Point) -> Place | None:
+        # A farm may lie far from its post town.
+        centres = [_cell_centre(point), *([Point(area.lat, area.lon)] if area else [])]
         # "Paris 15e Arrondissement" is Paris, though the arrondissement is a place too.
         for name in dict.fromkeys((town_name(city), without_qualifier(city))):
             rivals = [
@@ -137,7 +140,7 @@ class AddressLocator:
                     _remoteness(town, point),
                     town,
                 )
-                for town, naming in self._named_near(name_key(name), _cell_centre(point))
+                for town, naming in chain(*(self._named_near(name_key(name), centre) for centre in centres))
                 if town.placetype == LOCALITY and naming != CODE and (not countries or town.country in countries)
                 if naming == USUAL_NAME or km_between(town, point) <= _OTHER_NAME_REACH_KM + place_radius_km(town)
             ]
