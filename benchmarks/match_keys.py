@@ -16,8 +16,6 @@ from service.limits import MAX_BATCH_TEXTS
 from tests.server import running_server
 
 _SEED = 0
-# The first that is listed for each word.
-_USUAL_ABBREVIATIONS = 1
 
 
 class Country(NamedTuple):
@@ -50,9 +48,7 @@ def main(
     with running_server("--workers", "1") as server:
         for country in COUNTRIES:
             records = _records(data / "addresses" / f"{country.file}.csv.gz")
-            respell = Respeller(
-                data / "conventions/libpostal-dictionaries.tar.gz", country.language, seed, _USUAL_ABBREVIATIONS
-            )
+            respell = Respeller(data / "conventions/libpostal-dictionaries.tar.gz", country.language, seed)
             respelt = [
                 (_written(country.orders[0], row), _respelt(country, row, respell, chance))
                 for row in chance.sample(records, rows)
@@ -85,8 +81,9 @@ def main(
 
 
 def _records(path: Path) -> list[AddressRecord]:
-    """Those with a number, street and town. A British line ends in its town."""
+    """Those with a number, street and town. A British line ends in its town, and may start with a building."""
     records = [row for table in address_tables(path) for row in table.records if row and row.postcode]
+    records = [row for row in records if row.city or row.line[:1].isdigit()]
     records = [
         row if row.city else row._replace(line=row.line.split(", ")[0], city=row.line.split(", ")[-1])
         for row in records
@@ -107,7 +104,7 @@ def _respelt(country: Country, row: AddressRecord, respell: Respeller, chance: r
     """Always abbreviated and in one case. Each half of the time, also without accents, and in another order."""
     # A unit that is only a number would read as a house number at the front.
     orders = country.orders[: 1 if row.unit[:1].isdigit() else None]
-    short = row._replace(street=respell.abbreviated(row.street), line=respell.abbreviated(row.line))
+    short = row._replace(street=respell.plainly_abbreviated(row.street), line=respell.plainly_abbreviated(row.line))
     text = chance.choice([str.lower, str.upper])(_written(chance.choice(orders), short))
     return chance.choice([text, unaccented(text)])
 

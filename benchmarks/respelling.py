@@ -9,24 +9,39 @@ from pathlib import Path
 _LISTS = "street_types", "directionals", "personal_titles"
 # In the lists, the rarer abbreviations come later.
 _COMMONEST = 3
+_COMPASS = "north", "south", "east", "west"
 _SHORTEST_MISTYPED = 4
 
 
 class Respeller:
-    def __init__(self, dictionaries: Path, language: str, seed: int, choices: int = _COMMONEST) -> None:
+    def __init__(self, dictionaries: Path, language: str, seed: int) -> None:
         self._random = random.Random(seed)
         self._short: dict[str, list[str]] = {}
+        self._directions: set[str] = set()
+        self._is_type_first = language == "fr"
         with tarfile.open(dictionaries) as archive:
             for name in _LISTS:
                 file = archive.extractfile(f"resources/dictionaries/{language}/{name}.txt")
                 assert file
                 for whole, *others in (line.split("|") for line in file.read().decode().splitlines()):
-                    short = [other for other in others if len(other) < len(whole) and other.isalpha()][:choices]
+                    short = [other for other in others if len(other) < len(whole) and other.isalpha()][:_COMMONEST]
                     if short and whole.isalpha():
                         self._short.setdefault(whole, short)
+                        self._directions |= {whole} if name == "directionals" and whole.endswith(_COMPASS) else set()
 
     def abbreviated(self, street: str) -> str:
-        words = [self._random.choice(self._short.get(word, [word])) for word in street.lower().split()]
+        """Every word that has an abbreviation, even "King" as "kg"."""
+        return " ".join(self._random.choice(self._short.get(word, [word])) for word in street.lower().split())
+
+    def plainly_abbreviated(self, street: str) -> str:
+        """Only its type and directions, each in its first listed form. One letter must be a direction, or "r"."""
+        words = street.lower().split()
+        named = [index for index, word in enumerate(words) if word.isalpha() and word not in self._directions]
+        type_at = named[:1] if self._is_type_first else named[-1:]
+        for index, word in enumerate(words):
+            forms = [form for form in self._short.get(word, ()) if len(form) > 1 or word in (*self._directions, "rue")]
+            if forms and (word in self._directions or index in type_at):
+                words[index] = forms[0]
         return " ".join(words).replace("straße", "str.")
 
     def hurried(self, address: str, street: str) -> str:

@@ -12,6 +12,7 @@ _CACHE_ENTRIES = 4096
 # "Mary's" is one word, but "d'Arcy" is two.
 _POSSESSIVE = re.compile(r"['’](?=[sS]\b)")
 _TOKEN = re.compile(r"[^\s-]+")
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d) (?=\d)")
 _TENS = frozenset(str(tens) for tens in range(20, 100, 10))
 
 
@@ -46,9 +47,9 @@ def read_street(name: str, country: str | None) -> StreetName:
     words = _read_words(name, vocabulary_of(country))
     return StreetName(
         tuple(words),
-        "".join([word.meaning for word in words if word.kind is Kind.NAME]),
-        "".join([word.meaning for word in words if word.kind is not Kind.ARTICLE]),
-        "".join([word.meaning for word in words]),
+        _joined([word.meaning for word in words if word.kind is Kind.NAME]),
+        _joined([word.meaning for word in words if word.kind is not Kind.ARTICLE]),
+        _joined([word.meaning for word in words]),
     )
 
 
@@ -87,6 +88,11 @@ def written_out(name: str, country: str | None) -> str:
 
 def without_digraphs(text: str, country: str | None) -> str:
     return _plain(text, vocabulary_of(country))
+
+
+def _joined(meanings: list[str]) -> str:
+    """Two numbers stay apart, so that "1/12" is not "11/2"."""
+    return _BETWEEN_NUMBERS.sub(".", " ".join(meanings)).replace(" ", "")
 
 
 def _read_words(name: str, vocabulary: Vocabulary) -> list[Word]:

@@ -53,9 +53,11 @@ def _unshared(words: tuple[Word, ...], others: tuple[Word, ...]) -> list[Word]:
 def _joined_cost(extra: list[Word], missing: list[Word]) -> float | None:
     """For words that are cut elsewhere: "Broad Way", or "Hauptstrase", whose ending no longer shows."""
     asked, known = ("".join(word.text for word in words) for words in (extra, missing))
+    if not (asked + known).isalpha():
+        return None
     if asked == known:
         return _RESPELT
-    if len(extra) == len(missing) or not (asked + known).isalpha() or min(len(extra), len(missing)) != 1:
+    if len(extra) == len(missing) or min(len(extra), len(missing)) != 1:
         return None
     if any(word.kind is Kind.DIRECTION for word in (*extra, *missing)):
         return None

@@ -31,13 +31,13 @@ def match_key(parts: Mapping[str, str], country: str) -> str | None:
 
 
 def _place_keys(parts: Mapping[str, str], country: str) -> list[str]:
-    """A postcode stands for the region and the suburb, which people then often leave out."""
+    """A postcode stands for the region, which people then often leave out."""
     postcode = postcode_key(parts.get("postcode", ""))
     postcode = postal_district(postcode) if postcode.isdigit() else postcode
     suburb, town, region = (name_key(parts.get(tag, "")) for tag in ("dependent_locality", "locality", "region"))
     region = conventions_of(country).region_codes.get(region, region or name_key(parts.get("subregion", "")))
     # A name that stands alone is often taken for another kind of place than it is.
-    places = [town or suburb or region] if postcode else [suburb, town, region]
+    places = [town + suburb or region] if postcode else [suburb, town, region]
     place = without_digraphs(" ".join(filter(None, places)).lower(), country)
     # With no place at all, the country is too much of a guess.
     return [country if postcode or place or "country" in parts else "", postcode, place]
