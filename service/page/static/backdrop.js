@@ -10,8 +10,14 @@ const FIRST_HOUSE_ZOOM = 16;
 const NAMES_ASKED = 50;
 const NAMES_PAUSE_MS = 150;
 // In pixels, around a point: the room for a pin with its label, and for a name.
-const PIN_ROOM = [[-90, -40], [90, 14]];
-const nameRoom = (name) => [[-10, -12], [20 + 7.5 * name.length, 12]];
+const PIN_ROOM = [
+  [-90, -40],
+  [90, 14],
+];
+const nameRoom = (name) => [
+  [-10, -12],
+  [20 + 7.5 * name.length, 12],
+];
 
 export function drawTiles(map, url) {
   const host = url.match(/\/\/(?:[^/]*\{s\}[^/.]*\.)?([^/]+)/)?.[1] ?? location.host;
@@ -25,7 +31,9 @@ export async function drawOutlines(map) {
   const world = await (await fetch("page/vendor/countries.json")).json();
   const rings = topojson
     .feature(world, world.objects.countries)
-    .features.flatMap(({ geometry }) => (geometry?.type === "Polygon" ? [geometry.coordinates] : geometry?.coordinates ?? []))
+    .features.flatMap(({ geometry }) =>
+      geometry?.type === "Polygon" ? [geometry.coordinates] : (geometry?.coordinates ?? []),
+    )
     .flatMap((polygon) => polygon.map(unbroken));
   const renderer = L.svg({ pane: "outlines", padding: 0.5 });
   for (const turn of [-360, 0, 360]) {

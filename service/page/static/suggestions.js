@@ -47,7 +47,12 @@ export class Suggestions {
   }
 
   #option({ properties }, index) {
-    const option = element("li", "", element("bdi", "", properties.label), element("small", "", layerName(properties.layer)));
+    const option = element(
+      "li",
+      "",
+      element("bdi", "", properties.label),
+      element("small", "", layerName(properties.layer)),
+    );
     option.id = `suggestion-${index}`;
     option.setAttribute("role", "option");
     option.addEventListener("click", () => this.#choose(index));
