@@ -82,7 +82,10 @@ class Worker(uvicorn.Server):
         self._tick()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        logger.info("Draining for %d seconds, then finishing the requests in flight.", self.config.timeout_lame_duck)
+        if self.config.timeout_lame_duck:
+            logger.info("Draining for %d seconds.", self.config.timeout_lame_duck)
+        else:
+            logger.info("Stopping once the requests in flight have finished.")
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:

@@ -23,8 +23,8 @@ def is_listening(server):
         return connection.connect_ex(("127.0.0.1", server.port)) == 0
 
 
-def test_metrics_add_up_over_workers_and_outlast_a_worker_that_is_replaced():
-    with running_server("--workers", "2") as server:
+def test_metrics_add_up_over_workers_and_outlast_a_worker_that_is_replaced(tmp_path):
+    with running_server("--workers", "2", TMPDIR=str(tmp_path)) as server:
         server.client.headers["Connection"] = "close"
         wait_until(lambda: server.metrics()["waypost_workers"] == 2)
         workers = workers_of(server)
