@@ -26,6 +26,9 @@ def main(
     geocode_every: Annotated[int, typer.Option(min=1, help="Geocode one batch in so many, and parse the rest.")] = 1,
 ) -> None:
     texts, rounds = _different_addresses(), addresses // MAX_BATCH_TEXTS
+    # The very first start compiles, which leaves spare memory that would hide a leak.
+    with running_server() as first:
+        first.client.get("/geocode", params={"q": next(texts)}).raise_for_status()
     with running_server() as server:
 
         def send(path: str) -> float:
