@@ -107,7 +107,7 @@ class Worker(uvicorn.Server):
                 protocol = partial(GuardedProtocol, self.config, self.server_state, self.lifespan.state)
                 task = asyncio.create_task(asyncio.get_running_loop().connect_accepted_socket(protocol, connection))
                 self.server_state.tasks.add(task)  # type: ignore[arg-type]
-                task.add_done_callback(self.server_state.tasks.discard)  # type: ignore[arg-type]
+                task.add_done_callback(self.server_state.tasks.discard)
                 self._app.work.singles.note_connection()
 
     def _tick(self) -> None:
