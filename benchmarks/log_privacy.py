@@ -10,7 +10,7 @@ import httpx
 import typer
 import uvloop
 
-from benchmarks.load import Load, requests_for
+from benchmarks.load import NO_REPLY, Load, requests_for
 from service.api import routes
 from service.dialects import routes as dialects
 from tests.proxy import running_proxy
@@ -70,8 +70,11 @@ def search() -> Findings:
 
     def send(client: httpx.Client, method: str, path: str, **arguments: Any) -> None:
         headers = {"X-API-Key": KEY, "Referer": f"http://localhost/?q={MARKER}", "User-Agent": MARKER}
-        reply = client.request(method, path, **{"headers": headers} | arguments)
-        statuses.setdefault(path, set()).add(reply.status_code)
+        try:
+            status = client.request(method, path, **{"headers": headers} | arguments).status_code
+        except httpx.TransportError:  # a fault in the middle of a streamed answer breaks the connection
+            status = NO_REPLY
+        statuses.setdefault(path, set()).add(status)
 
     with (
         running_server(*flags, command=patched_waypost(_FAULTS)) as first,

@@ -135,7 +135,10 @@ class Front:
         except Exception as error:
             if not isinstance(error, problems.EXPECTED_ERRORS):
                 logger.exception("A request to %s failed.", route, extra={"request_id": scope["request_id"]})
-            if "status" not in scope:
+            if "status" in scope:
+                # All that can tell the client now is the broken connection.
+                scope["status"] = HTTPStatus.INTERNAL_SERVER_ERROR
+            else:
                 response = await problems.response_to(request, error)
                 await response(scope, receive, send)
 
