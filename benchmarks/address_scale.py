@@ -4,28 +4,20 @@ import random
 import resource
 import subprocess
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
-from faker import Faker
 
-from resolver.embedded import embedded_gazetteer, read_postcodes
+from benchmarks.invented_addresses import write_addresses
+from resolver.embedded import embedded_gazetteer
 from resolver.sources.addresses import address_tables
 from tests.server import WAYPOST, running_server
 
 _SEED = 0
 _QUERIES = 1000
-_TYPES = {"US": "{} St|{} Ave|N {} Rd|{} Dr|{} Ct", "FR": "Rue {}|Avenue {}|Chemin de {}", "DE": "{}straße|{}weg"}
-_LOCALES = {"US": "en_US", "FR": "fr_FR", "DE": "de_DE"}
-_NAMES = 3000
-_MEAN_HOUSES = 25
-_MEAN_STREETS = 40
-_ZONE_DEGREES = 0.02
-_HOUSE_DEGREES = 0.0001
 
 
 def main(
@@ -34,13 +26,8 @@ def main(
 ) -> None:
     chance = random.Random(_SEED)
     with TemporaryDirectory() as folder:
-        generated, asked = Path(folder, "generated.csv"), []
-        with generated.open("w", encoding="utf-8") as file:
-            file.write("LON,LAT,NUMBER,STREET,UNIT,CITY,DISTRICT,REGION,POSTCODE\n")
-            for _, (line, text) in zip(range(rows), _addresses(chance), strict=False):
-                file.write(line)
-                if chance.random() < _QUERIES / rows:
-                    asked.append(text)
+        generated = Path(folder, "generated.csv")
+        asked = write_addresses(generated, rows, _QUERIES, _SEED)
         records = [row for table in address_tables(real) for row in table.records if row]
         real_asked = [
             f"{row.number} {row.street}, {row.postcode} {row.city}" for row in chance.sample(records, _QUERIES)
@@ -53,29 +40,6 @@ def main(
             out = Path(folder, "gazetteer.sqlite")
             cells = [path.name, f"{count:,}", *_build(path, count, out), *_query(out, chance.sample(texts, len(texts)))]
             print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def _addresses(chance: random.Random) -> Iterator[tuple[str, str]]:
-    """Rows of invented streets in real towns, each with its query."""
-    Faker.seed(_SEED)
-    fakers = {country: Faker(locale) for country, locale in _LOCALES.items()}
-    names = {country: [faker.last_name() for _ in range(_NAMES)] for country, faker in fakers.items()}
-    places = [
-        row for row in read_postcodes() if row.country in _TYPES and row.code.isdigit() and row.place_name.isalpha()
-    ]
-    chance.shuffle(places)
-    for country, code, town, lat, lon, *_ in places:
-        count = int(chance.expovariate(1 / _MEAN_STREETS)) + 1
-        streets = {
-            chance.choice(_TYPES[country].split("|")).format(chance.choice(names[country])) for _ in range(count)
-        }
-        for street in sorted(streets):
-            south, west = chance.gauss(lat, _ZONE_DEGREES), chance.gauss(lon, _ZONE_DEGREES)
-            for number in range(1, int(chance.expovariate(1 / _MEAN_HOUSES)) + 2):
-                point = f"{west + number * _HOUSE_DEGREES:.7f},{south + number % 2 * _HOUSE_DEGREES:.7f}"
-                line = f"{street} {number}" if country == "DE" else f"{number} {street}"
-                place = f"{town} {code}" if country == "US" else f"{code} {town}"
-                yield f"{point},{number},{street},,{town},,,{code}\n", f"{line}, {place}"
 
 
 def _build(path: Path, rows: int, out: Path) -> list[str]:

@@ -26,6 +26,7 @@ from service.limits import MAX_BATCH_TEXTS
 from tests.server import WAYPOST, running_server
 
 _SIZES = (100, 100_000, 1_000_000)
+_BATCH_ROWS = 100_000
 _SEED = 0
 _INVENTED_ROWS = 10_000
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -44,13 +45,20 @@ def main(
         typer.Argument(exists=True, dir_okay=False, help="Files with obvious headers. Without any, rows are invented."),
     ] = None,
     size: Annotated[list[int] | None, typer.Option(min=1, help="The rows of a file. Repeat it for several.")] = None,
-    batch_rows: Annotated[int, typer.Option(min=1, help="The most rows to send to the batch endpoint.")] = 100_000,
+    batch_rows: Annotated[int, typer.Option(min=1, help="The most rows to send to the batch endpoint.")] = _BATCH_ROWS,
     workers: Annotated[int | None, typer.Option(min=1, help="By default, what the command chooses.")] = None,
 ) -> None:
     sizes = size or _SIZES
     found = (text for path in sources or () for text in islice(_addresses(path), max(sizes)))
     distinct = list(dict.fromkeys(found)) or invented_rows(_INVENTED_ROWS, _SEED)
     random.Random(_SEED).shuffle(distinct)
+    measure(distinct, sizes, batch_rows, workers)
+
+
+def measure(
+    distinct: Sequence[str], sizes: Sequence[int], batch_rows: int = _BATCH_ROWS, workers: int | None = None
+) -> None:
+    """If the addresses are too few, they come round again."""
     texts = list(islice(cycle(distinct), max(sizes)))
     batch_rate = _batch_rate(texts[:batch_rows])
     print(f"{min(len(distinct), len(texts)):,} different addresses")

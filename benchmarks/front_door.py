@@ -13,7 +13,7 @@ from typing import Annotated, Any, NamedTuple
 import httpx
 import typer
 
-from benchmarks.respelling import Respeller
+from benchmarks.respelling import Respeller, mistyped
 from resolver.geometry import Point, km_between
 from resolver.sources.address_layouts import AddressRecord
 from resolver.sources.addresses import address_tables
@@ -90,7 +90,7 @@ def main(
             for way, texts in {
                 "as written": [_written(town, row) for row in asked],
                 "in a hurry": [respell.hurried(_written(town, row), row.street) for row in asked],
-                "with a typo": [_written(town, row._replace(street=respell.mistyped(row.street))) for row in asked],
+                "with a typo": [_written(town, row._replace(street=mistyped(row.street, chance))) for row in asked],
             }.items():
                 show(
                     f"{town.name}, {way}, within {_RIGHT_M} m",

@@ -12,7 +12,7 @@ import orjson
 
 NO_REPLY = 0
 
-_BATCH_TEXTS = 100
+BATCH_TEXTS = 100
 _MOST_CONNECTIONS = 3_000
 _PATIENCE_SECONDS = 60
 _PACING_SECONDS = 0.002
@@ -35,7 +35,7 @@ def requests_for(path: str, texts: Sequence[str], keep_alive: bool = True) -> li
         return [raw_request("GET", f"{path}?{urlencode({'q': text})}", b"", keep_alive) for text in texts]
     bodies: list[object] = [{"text": text} for text in texts]
     if path.endswith("/batch"):
-        bodies = [{"texts": texts[start : start + _BATCH_TEXTS]} for start in range(0, len(texts), _BATCH_TEXTS)]
+        bodies = [{"texts": texts[start : start + BATCH_TEXTS]} for start in range(0, len(texts), BATCH_TEXTS)]
     return [raw_request("POST", path, orjson.dumps(body), keep_alive) for body in bodies]
 
 

@@ -48,19 +48,20 @@ class Respeller:
         """Abbreviated, in lower case, with no accents or commas."""
         return unaccented(address.replace(street, self.abbreviated(street))).lower().replace(",", "")
 
-    def mistyped(self, street: str) -> str:
-        """With a letter dropped, added, changed or swapped, in any word of four letters or more if it has one."""
-        words = street.split()
-        long = [index for index, word in enumerate(words) if sum(map(str.isalpha, word)) >= _SHORTEST_MISTYPED]
-        chosen = self._random.choice(long or [max(range(len(words)), key=lambda index: len(words[index]))])
-        word = words[chosen]
-        at = self._random.choice([index for index, letter in enumerate(word) if letter.isalpha()] or [0])
-        letter = self._random.choice(string.ascii_uppercase if word.isupper() else string.ascii_lowercase)
-        edits = "", word[at] + letter, letter
-        swapped = word[:at] + word[at : at + 2][::-1] + word[at + 2 :]
-        typos = [word[:at] + edit + word[at + 1 :] for edit in edits] + [swapped]
-        words[chosen] = self._random.choice([typo for typo in typos if typo != word])
-        return " ".join(words)
+
+def mistyped(text: str, chance: random.Random) -> str:
+    """With a letter dropped, added, changed or swapped, in any word of four letters or more if it has one."""
+    words = text.split()
+    long = [index for index, word in enumerate(words) if sum(map(str.isalpha, word)) >= _SHORTEST_MISTYPED]
+    chosen = chance.choice(long or [max(range(len(words)), key=lambda index: len(words[index]))])
+    word = words[chosen]
+    at = chance.choice([index for index, letter in enumerate(word) if letter.isalpha()] or [0])
+    letter = chance.choice(string.ascii_uppercase if word.isupper() else string.ascii_lowercase)
+    edits = "", word[at] + letter, letter
+    swapped = word[:at] + word[at : at + 2][::-1] + word[at + 2 :]
+    typos = [word[:at] + edit + word[at + 1 :] for edit in edits] + [swapped]
+    words[chosen] = chance.choice([typo for typo in typos if typo != word])
+    return " ".join(words)
 
 
 def unaccented(text: str) -> str:

@@ -1,6 +1,7 @@
 """The addresses that a benchmark sends."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from faker import Faker
@@ -17,8 +18,8 @@ def read_rows(path: Path) -> list[str]:
     return [json.loads(line)["text"] for line in lines] if ".jsonl" in path.suffixes else lines
 
 
-def invented_rows(count: int, seed: int) -> list[str]:
+def invented_rows(count: int, seed: int, locales: Sequence[str] = _LOCALES) -> list[str]:
     """Addresses of the right shape. Many of their places do not exist, so they say little about geocoding."""
     Faker.seed(seed)
-    fakers = [Faker(locale) for locale in _LOCALES]
+    fakers = [Faker(locale) for locale in locales]
     return [fakers[index % len(fakers)].address().replace("\n", ", ") for index in range(count)]

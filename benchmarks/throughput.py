@@ -1,35 +1,30 @@
-"""Measures each endpoint in addresses per CPU-second of the server, beside libpostal on the same rows."""
+"""Measures every way into Waypost. `make bench` runs this."""
 
 import random
-from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
-from statistics import median
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-import httpx
 import typer
 
-from benchmarks import usage
+from benchmarks import beside_libpostal, commands, concurrency, devices, files, interfaces
 from benchmarks.libpostal import Libpostal
 from benchmarks.rows import invented_rows, read_rows
-from service.limits import MAX_BATCH_TEXTS
 from tests.server import running_server
 
-ENDPOINTS = ("POST /parse/batch", "POST /geocode/batch", "POST /parse", "GET /geocode")
-
-# Then the server is one process, whatever WAYPOST_WORKERS says.
-_ONE_WORKER = ("--workers", "1")
 _SEED = 0
 _INVENTED_ROWS = 10_000
-_WARM_UP_ROWS = 200
+_LEAST_ROWS = 1000
 
 
-class Run(NamedTuple):
-    rate: float
-    peer_rate: float | None
-    ready_seconds: float
-    own_megabytes: float
-    file_megabytes: float
+class Part(StrEnum):
+    LIBPOSTAL = "libpostal"
+    LOAD = "load"
+    INTERFACES = "interfaces"
+    INPUTS = "inputs"
+    DEVICES = "devices"
+    COMMANDS = "commands"
+    FILES = "files"
 
 
 def main(
@@ -39,63 +34,35 @@ def main(
     libpostal: Annotated[Path | None, typer.Option(exists=True, help="libpostal's shared library.")] = None,
     libpostal_data: Annotated[Path | None, typer.Option(exists=True, help="libpostal's data folder.")] = None,
     runs: Annotated[int, typer.Option(min=1, help="Fresh servers for each endpoint. Medians are reported.")] = 3,
+    only: Annotated[list[Part] | None, typer.Option(help="A part to run. Repeatable; by default all.")] = None,
+    file_rows: Annotated[int, typer.Option(min=1, help="The rows of the large file.")] = 1_000_000,
 ) -> None:
     if (libpostal is None) != (libpostal_data is None):
         raise typer.BadParameter("--libpostal and --libpostal-data must be given together.")
     texts = list(dict.fromkeys(read_rows(rows) if rows else invented_rows(_INVENTED_ROWS, _SEED)))
-    if len(texts) <= _WARM_UP_ROWS:
-        raise typer.BadParameter(f"--rows needs more than {_WARM_UP_ROWS} different addresses.")
+    if len(texts) < _LEAST_ROWS:
+        raise typer.BadParameter(f"--rows needs at least {_LEAST_ROWS} different addresses.")
     random.Random(_SEED).shuffle(texts)
-    warm_up, timed = texts[:_WARM_UP_ROWS], texts[_WARM_UP_ROWS:]
-    peer = Libpostal(libpostal, libpostal_data) if libpostal and libpostal_data else None
 
+    def compare() -> None:
+        peer = Libpostal(libpostal, libpostal_data) if libpostal and libpostal_data else None
+        beside_libpostal.compare(texts, peer, runs)
+
+    parts = {
+        Part.LIBPOSTAL: compare,
+        Part.LOAD: lambda: concurrency.measure(texts),
+        Part.INTERFACES: lambda: interfaces.measure_endpoints(texts),
+        Part.INPUTS: lambda: interfaces.measure_inputs(texts),
+        Part.DEVICES: lambda: devices.measure(texts),
+        Part.COMMANDS: lambda: commands.measure(texts),
+        Part.FILES: lambda: files.measure(texts, (100, file_rows // 10 or 1, file_rows)),
+    }
     # The very first start unpacks and compiles, which is not what is measured.
-    with running_server(*_ONE_WORKER):
-        print(f"{len(timed):,} addresses, one worker, median of {runs} runs\n")
-    print("| endpoint | per CPU-second | libpostal | ratio | seconds to ready | own MB | mapped MB |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    for endpoint in ENDPOINTS:
-        print(_table_row(endpoint, [_run(endpoint, warm_up, timed, peer) for _ in range(runs)]), flush=True)
-
-
-def _run(endpoint: str, warm_up: Sequence[str], timed: Sequence[str], peer: Libpostal | None) -> Run:
-    """A fresh server, so that it sees no row twice. The peer runs straight after, under the same load."""
-    with running_server(*_ONE_WORKER) as server:
-        _send(server.client, endpoint, warm_up)
-        start = usage.cpu_seconds(server.pid)
-        _send(server.client, endpoint, timed)
-        seconds = usage.cpu_seconds(server.pid) - start
-        memory = usage.megabytes(server.pid, "Pss_Anon"), usage.megabytes(server.pid, "Pss_File")
-    peer_rate = None
-    if peer:
-        peer.cpu_seconds(warm_up)
-        peer_rate = len(timed) / peer.cpu_seconds(timed)
-    return Run(len(timed) / seconds, peer_rate, server.ready_seconds, *memory)
-
-
-def _send(client: httpx.Client, endpoint: str, texts: Sequence[str]) -> None:
-    method, path = endpoint.split()
-    if path.endswith("/batch"):
-        for start in range(0, len(texts), MAX_BATCH_TEXTS):
-            client.post(path, json={"texts": texts[start : start + MAX_BATCH_TEXTS]}).raise_for_status()
-        return
-    for text in texts:
-        reply = client.get(path, params={"q": text}) if method == "GET" else client.post(path, json={"text": text})
-        reply.raise_for_status()
-
-
-def _table_row(endpoint: str, runs: Sequence[Run]) -> str:
-    peers = [(run.peer_rate, run.rate / run.peer_rate) for run in runs if run.peer_rate]
-    cells = (
-        f"`{endpoint}`",
-        f"{median(run.rate for run in runs):,.0f}",
-        f"{median(rate for rate, _ in peers):,.0f}" if peers else "-",
-        f"{median(ratio for _, ratio in peers):.2f}" if peers else "-",
-        f"{median(run.ready_seconds for run in runs):.1f}",
-        f"{median(run.own_megabytes for run in runs):.0f}",
-        f"{median(run.file_megabytes for run in runs):.0f}",
-    )
-    return f"| {' | '.join(cells)} |"
+    with running_server():
+        pass
+    for part in only or Part:
+        print(f"\n## {part}\n", flush=True)
+        parts[part]()
 
 
 if __name__ == "__main__":

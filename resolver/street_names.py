@@ -68,7 +68,8 @@ def written_out(name: str, country: str | None) -> str:
     remaining = list(read_street(name, country).words)
 
     def in_full(token: re.Match[str]) -> str:
-        letters, own = "".join(fold_words(vocabulary.ordinal_ending.sub("", token[0]))), []
+        letters = "".join(fold_words(vocabulary.ordinal_ending.sub("", token[0])))
+        own: list[Word] = []
         while remaining and len("".join(word.text for word in own)) < len(letters):
             own.append(remaining.pop(0))
         last = own[-1] if own else None

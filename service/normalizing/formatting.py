@@ -44,7 +44,9 @@ def formatted(parts: Mapping[str, str], country: str) -> str:
     layout = layout.replace("%A", "%A%n%D") if "%D" not in layout else layout
     layout += "".join(f"%n%{slot}" for slot in slots if f"%{slot}" not in layout)
     lines = [_filled(line, slots) for line in layout.split("%n")]
-    return ", ".join(filter(None, [*lines, "country" in parts and (rules.name or clean["country"])]))
+    if "country" in parts:
+        lines.append(rules.name or clean["country"])
+    return ", ".join(filter(None, lines))
 
 
 def _street_lines(parts: Mapping[str, str], clean: Mapping[str, str], country: str) -> list[str]:
