@@ -100,13 +100,7 @@ class ReverseGeocoder:
         if not (scope.has_layer(LOCALITY) or scope.has_layer(NEIGHBOURHOOD)):
             return []
         for reach_km in _REACHES_KM:
-            near = self._towns.around(point, reach_km)
-            ids, km = near["id"], km_to_each(point, near["south"], near["west"])
-            is_listed = ids > 0
-            wanted = km <= reach_km
-            if (km[is_listed] <= _LISTED_TOWN_KM).any():
-                wanted &= is_listed
-            nearest_first = ids[wanted][np.lexsort((ids[wanted], km[wanted]))]
+            nearest_first = self.nearest_town_ids(point, reach_km)
             tried = filter(None, map(self._gazetteer.place, self._in(nearest_first, countries)))
             towns = list(
                 islice((town for town in tried if _is_on_land(town) and scope.admits(town.layer, town)), limit)
@@ -114,6 +108,15 @@ class ReverseGeocoder:
             if len(towns) == limit:
                 break
         return towns
+
+    def nearest_town_ids(self, point: Point, reach_km: float) -> np.ndarray:
+        near = self._towns.around(point, reach_km)
+        ids, km = near["id"], km_to_each(point, near["south"], near["west"])
+        is_listed = ids > 0
+        wanted = km <= reach_km
+        if (km[is_listed] <= _LISTED_TOWN_KM).any():
+            wanted &= is_listed
+        return ids[wanted][np.lexsort((ids[wanted], km[wanted]))]
 
     def _in(self, ids: np.ndarray, countries: frozenset[str]) -> list[int]:
         """The first of the towns that lie in the countries. Far down the list, postal towns are not worth the time."""

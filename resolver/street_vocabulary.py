@@ -28,6 +28,7 @@ class Vocabulary:
         self.directions: set[str] = set()
         for language in languages:
             self._add(language)
+        self.starts = {spelling[:end] for spelling in self.meanings for end in range(1, len(spelling) + 1)}
         self.articles = frozenset(_words(languages, "articles"))
         self.digraphs = _words(languages, "digraphs")
         endings = "|".join(fold_words(" ".join(_words(languages, "endings"))))

@@ -1,6 +1,7 @@
 """Completes the names of places, and postcodes."""
 
 import math
+import re
 from functools import lru_cache, partial
 
 from sqlalchemy import bindparam, or_, select
@@ -23,13 +24,15 @@ from resolver.store.schema import (
     name_keys,
     postcode_sectors,
     postcodes,
+    spr,
     starts_with,
     to_json,
     to_sql,
 )
 
-_MOST_FOUND = 50
+_MOST_FOUND = 30
 _NEARBY_TOWNS = 150
+_NEARBY_KM = 60
 _FOCUS_CELL_DIGITS = 1
 _CACHE_ENTRIES = 1024
 _UNKNOWN_POPULATION = 150
@@ -38,8 +41,8 @@ _AREA_DISCOUNT = {COUNTRY: 4.5, REGION: 3.0, COUNTY: 4.5}
 _WHOLE_NAME_BONUS = 2.0
 _LONGEST_AREA_WORDS = 2
 _POSTCODE_SCORE = 8.0
-_LONGEST_POSTCODE = 10
-_SHORTEST_POSTCODE_START = 2
+# Two digits are far more often a house number.
+_POSTCODE_START = re.compile(r"(?!\d{1,2}$)(?=.*\d)[A-Z\d]{2,10}")
 
 _ANY_COUNTRY = bindparam("countries") == constant("[]")
 _NAMES = limited(
@@ -52,6 +55,7 @@ _NAMES = limited(
     .order_by(name_keys.c.minus_population),
     _MOST_FOUND,
 )
+_TOWN_NAMES = to_sql(select(spr.c.id, spr.c.name).where(spr.c.id.in_(listed("ids"))))
 _NORTH, _EAST = postcodes.c.latitude - bindparam("lat"), postcodes.c.longitude - bindparam("lon")
 _POSTCODES = select(postcodes).where(
     starts_with(postcodes.c.key, "start"),
@@ -87,12 +91,14 @@ class PlaceCompleter:
         starts = tuple({words_key([*words[:-1], "--"])[:-2] + words[-1], words_key(words)}) if words else ()
         countries = to_json(sorted(query.countries))
         keyed = [pair for start in starts for pair in self._largest(start, countries)]
+        # Otherwise those are all that start so.
+        is_common_start = len(keyed) >= _MOST_FOUND
         keyed += [(hit.place, start) for start in starts for hit in self._gazetteer.named(start) if not hit.naming]
         centres = [Point(*query.focus)] if query.focus else []
         centres += [box.centre for box in query.scope.boxes()]
-        for centre in centres:
+        for centre in centres if is_common_start else ():
             nearby = self._nearby(Point(*(round(degrees, _FOCUS_CELL_DIGITS) for degrees in centre)))
-            keyed += [(town, key) for town, key in nearby if key.startswith(starts)]
+            keyed += self._with_places([(town_id, key) for town_id, key in nearby if key.startswith(starts)])
         whole = {place.id for place, key in keyed if key in starts}
         return [
             (_size(place) + nearness(query, place) + _WHOLE_NAME_BONUS * (place.id in whole), place)
@@ -117,15 +123,18 @@ class PlaceCompleter:
         return name_key(area.name).startswith(start) or any(hit.place == area for hit in self._gazetteer.named(start))
 
     def _find_largest(self, start: str, countries: str) -> list[tuple[Place, str]]:
-        found = self._gazetteer.rows(_NAMES, start=start, countries=countries)
-        return [(place, key) for place_id, key in found if (place := self._gazetteer.place(place_id))]
+        return self._with_places(self._gazetteer.rows(_NAMES, start=start, countries=countries))
 
-    def _find_nearby(self, centre: Point) -> list[tuple[Place, str]]:
-        return [(town, name_key(town.name)) for town in self._reverse.nearest_towns(centre, _NEARBY_TOWNS)]
+    def _with_places(self, keyed_ids: list[tuple[int, str]]) -> list[tuple[Place, str]]:
+        return [(place, key) for place_id, key in keyed_ids if (place := self._gazetteer.place(place_id))]
+
+    def _find_nearby(self, centre: Point) -> list[tuple[int, str]]:
+        ids = to_json(self._reverse.nearest_town_ids(centre, _NEARBY_KM)[:_NEARBY_TOWNS].tolist())
+        return [(town_id, name_key(name)) for town_id, name in self._gazetteer.rows(_TOWN_NAMES, ids=ids)]
 
     def _postcodes(self, query: Query) -> list[tuple[float, PostalArea]]:
         start = "".join(fold_words(query.text)).upper()
-        if not _SHORTEST_POSTCODE_START <= len(start) <= _LONGEST_POSTCODE or start.isalpha():
+        if not _POSTCODE_START.fullmatch(start):
             return []
         lat, lon = query.focus or (0, 0)
         statement, countries = _NEAREST_POSTCODES if query.focus else _FIRST_POSTCODES, to_json(list(query.countries))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from model_store.text.folding import fold_words
 from resolver.completion.ranking import Suggestion, nearness
@@ -12,6 +12,7 @@ from resolver.house_numbers import read_number
 from resolver.match import Match
 from resolver.query import Query
 from resolver.records import ADDRESS, INTERPOLATION, STREET
+from resolver.scope import UNFILTERED
 from resolver.store.street_index import StreetIndex
 from resolver.street_names import Kind, read_street
 from resolver.street_vocabulary import vocabulary_of
@@ -27,6 +28,7 @@ _AS_WRITTEN_BONUS = 2.5
 _PER_LOG_HOUSE = 0.3
 _PER_LETTER_LEFT = 0.15
 _MOST_LETTERS_LEFT = 10
+_CACHE_ENTRIES = 64
 _MOST_STREETS = 120
 _MOST_ESTIMATES = 8
 _LONGEST_TEXT = 80
@@ -64,16 +66,20 @@ class StreetCompleter:
             for street in self._streets(query, typed, zones)
         ]
         scored.sort(key=lambda pair: -pair[0])
-        estimates = 0
+        estimates = max(_MOST_ESTIMATES, query.limit)
         for score, street in scored:
             spots = house_spots([street], read_number(number), "", "") if number else []
-            if not spots and estimates < max(_MOST_ESTIMATES, query.limit):
-                estimates += 1
-                estimate = interpolated_spot([street], number, "") if number else None
-                spots = [estimate or street_spot([street], "", is_exact=not number)]
-            for spot in spots:
-                if query.scope.admits(spot.layer, spot):
-                    yield Suggestion(score + _SCORES[spot.layer], partial(self._describe, spot, query))
+            if not spots and estimates:
+                estimates -= 1
+                spots = [spot] if number and (spot := interpolated_spot([street], number, "")) else []
+                if not spots and query.scope is UNFILTERED:
+                    # Finding a street's middle is slow, and few streets are shown.
+                    yield Suggestion(score + _SCORES[STREET], partial(self._describe_street, street, not number, query))
+                elif not spots:
+                    spots = [street_spot([street], "", is_exact=not number)]
+            for found in spots:
+                if query.scope.admits(found.layer, found):
+                    yield Suggestion(score + _SCORES[found.layer], partial(self._describe, found, query))
 
     def _streets(self, query: Query, typed: str, zones: list[Zone]) -> list[Street]:
         """Those in the zones near the focus, the nearest zone first. Failing those, any."""
@@ -93,10 +99,14 @@ class StreetCompleter:
                     return list(found)
         return []
 
+    def _describe_street(self, street: Street, is_exact: bool, query: Query, confidence: float) -> Match:
+        return self._describe(street_spot([street], "", is_exact), query, confidence)
+
     def _describe(self, spot: Spot, query: Query, confidence: float) -> Match:
         return describe_spot(spot, confidence, query.lang, self._index)
 
 
+@lru_cache(_CACHE_ENTRIES)
 def _starts(typed: str, country: str, is_last_dropped: bool) -> list[str]:
     """How the key may start. The last word may be whole, cut short, or the start of an article or abbreviation."""
     reading = read_street(typed, country)
@@ -105,8 +115,7 @@ def _starts(typed: str, country: str, is_last_dropped: bool) -> list[str]:
     *whole, last = reading.words
     before = "".join(word.meaning for word in whole if word.kind is not Kind.ARTICLE)
     if is_last_dropped:
-        is_listed = any(spelling.startswith(last.text) for spelling in vocabulary_of(country).meanings)
-        return [before] if before and is_listed else []
+        return [before] if before and last.text in vocabulary_of(country).starts else []
     # Read with a name after it, "St" is a saint and "la" an article.
     continued = read_street(f"{typed} zzz", country).key.removesuffix("zzz")
     return list(filter(None, dict.fromkeys([before + last.text, reading.key, continued])))

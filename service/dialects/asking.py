@@ -18,6 +18,7 @@ Item = Mapping[str, Any]
 
 _USUAL_RADIUS_KM = 1
 _LIKELY = 0.5
+_LEAST_PARTS = 3
 _FIRST_COMPLETIONS = 10
 
 
@@ -45,7 +46,10 @@ async def search_as_typed(request: Request, item: Item) -> list[Feature]:
     Geocoding takes "Berl" for a misspelt Bern, so its best place goes before the completions only if it bears the
     very name that was typed, or is among the first completions too.
     """
-    found = (await geocode(request, item))["features"]
+    answer = await geocode(request, item)
+    found = answer["features"]
+    if _is_whole_address(answer):
+        return found
     wider = {**item, "limit": max(item["limit"], _FIRST_COMPLETIONS)}
     completions = await autocomplete(request, wider)
     completed = {feature["properties"]["id"] for feature in completions[:_FIRST_COMPLETIONS]}
@@ -62,6 +66,15 @@ async def search_as_typed(request: Request, item: Item) -> list[Feature]:
     for feature in meant + completions + found:
         by_id.setdefault(feature["properties"]["id"], feature)
     return list(by_id.values())[: item["limit"]]
+
+
+def _is_whole_address(answer: GeocodeAnswer) -> bool:
+    """Whether the text has several parts, and the best place bears out the last of them to its last letter."""
+    spans, features = answer["parse"]["spans"], answer["features"]
+    if len(spans) < _LEAST_PARTS or not features or (best := features[0]["properties"])["confidence"] < _LIKELY:
+        return False
+    names = best["locality"], best["postcode"], best["country"]
+    return fold_words(spans[-1]["text"]) in [fold_words(name) for name in names if name]
 
 
 async def reverse_within(request: Request, item: Item, radius_km: float | None) -> list[Feature]:
