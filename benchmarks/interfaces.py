@@ -78,9 +78,8 @@ def measure_inputs(texts: Sequence[str]) -> None:
         rates = _batch_rates(lambda endpoint, client, own=own: send(client, endpoint, own), len(own))
         print(f"| {name} | {sum(map(len, own)) / len(own):.0f} | {rates} |", flush=True)
     for size in _BATCH_SIZES:
-        print(
-            f"| usual, in batches of {size:,} | | {_batch_rates(partial(_in_batches, texts[-_REQUESTS:], size), _REQUESTS)} |"
-        )
+        rates = _batch_rates(partial(_in_batches, texts[:_REQUESTS], size), _REQUESTS)
+        print(f"| usual, in batches of {size:,} | | {rates} |", flush=True)
 
 
 def _batch_rates(ask: Callable[..., None], count: int) -> str:

@@ -9,16 +9,21 @@ from model_store.text.folding import fold_words
 NO_VALUE = -1
 
 _CACHE_ENTRIES = 8192
-_MOST_DIGITS = 9
 _FRACTIONS = str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
-_NUMBER_WORD = re.compile(r"^(?:n[or]?|num(?:ero|ber)?|hausnummer|д|дом)[\s.°º]+(?=\d)|^n[or]\B", re.IGNORECASE)
-_RANGE = re.compile(r"(\d{1,9}) ?[-–/&] ?(\d{1,9})")
+_NUMBER_WORD = re.compile(r"^(?:n ?[°º.]|(?:n[or]|num(?:ero|ber)?|hausnummer|д|дом)\.?) ?(?=\d)", re.IGNORECASE)
+_FIRST_TEN = "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"
+_IN_WORDS = {word: str(value) for value, word in enumerate(_FIRST_TEN, 1)}
+_FIRST_NUMBER = re.compile(r"[0-9]{1,9}(?![0-9])")
+_SLASH = re.compile(r"(?<=\d) ?/ ?(?=\d)")
+_HYPHENATED = re.compile(r"[0-9]{1,9} ?[-–] ?([0-9]{1,9})")
+_PLAIN = re.compile(r"[\d/½ -]+(?:[a-z]|bis|ter|quater)?", re.IGNORECASE)
+_DIRECTION_LAST = re.compile(r"\s[NSEW]\.?$", re.IGNORECASE)
 _LONGEST_RANGE = 40
 # French registers write the Latin endings as letters, or in full.
 _LATIN_ENDINGS = {"bis": "b", "ter": "t", "quater": "q"}
 # Words that only say that a unit follows. "Floor" and "Building" say more, so they stay.
 _UNIT_WORDS = frozenset(
-    """apt apartment appartement appt app apto unit u suite ste flat no nr n number room rm wohnung whg logement
+    """apt apartment appartement appt app apto unit suite ste flat no nr number room rm wohnung whg logement
     interno int bus bte boite""".split()  # noqa: SIM905
 )
 _UNIT_SPELLINGS = {
@@ -37,25 +42,43 @@ class HouseNumber(NamedTuple):
     value: int
     key: str
     loose_key: str
-    last: int
-    """The other end of a range such as "12-16", and otherwise the value."""
+    second: int
+    """The number after a hyphen, or `NO_VALUE`. It ends "12-16", but in Queens "31-45" is house 45 of block 31."""
+
+    @property
+    def last(self) -> int:
+        """The other end, if this may be a range, and otherwise the value."""
+        steps = self.second - self.value
+        return self.second if steps == 1 or (0 < steps <= _LONGEST_RANGE and steps % 2 == 0) else self.value
 
 
 @lru_cache(_CACHE_ENTRIES)
 def read_number(text: str) -> HouseNumber:
-    words = [_without_zeros(word) for word in fold_words(_NUMBER_WORD.sub("", text.translate(_FRACTIONS)))]
-    value = int(words[0]) if words and words[0].isdecimal() and len(words[0]) <= _MOST_DIGITS else NO_VALUE
-    ends = _RANGE.fullmatch(text)
-    last = int(ends[2]) if ends and 0 < int(ends[2]) - value <= _LONGEST_RANGE else value
-    return HouseNumber(value, " ".join(words), " ".join([_LATIN_ENDINGS.get(word, word) for word in words]), last)
+    pieces = _SLASH.split(_NUMBER_WORD.sub("", text.translate(_FRACTIONS)))
+    key = "/".join(
+        " ".join(_IN_WORDS.get(word) or _without_zeros(word) for word in fold_words(piece)) for piece in pieces
+    )
+    first = _FIRST_NUMBER.match(key)
+    loose_key = " ".join([_LATIN_ENDINGS.get(word, word) for word in key.split()])
+    pair = _HYPHENATED.fullmatch(text)
+    return HouseNumber(int(first[0]) if first else NO_VALUE, key, loose_key, int(pair[1]) if pair else NO_VALUE)
+
+
+def ends_in_direction(number: str) -> bool:
+    """Whether its last word may be the start of the street instead, as in "12 S"."""
+    return bool(_DIRECTION_LAST.search(number))
+
+
+def is_plain_number(number: str) -> bool:
+    """Whether it is a house number even if the street has no such house: "12" or "12 B", but not "12 S" or "12 Mt"."""
+    return bool(_PLAIN.fullmatch(number)) and not ends_in_direction(number)
 
 
 @lru_cache(_CACHE_ENTRIES)
 def unit_key(text: str) -> str:
     """The same for "Apt. 4B", "#4-b" and "Unit 4 B", and for "3rd Floor" and "Fl 3"."""
     words = [_UNIT_SPELLINGS.get(word, _without_zeros(word)) for word in fold_words(_ORDINAL_ENDING.sub("", text))]
-    # The last word is the unit's own name, even if it is "U" or "N".
-    named = [word for word in words[:-1] if word not in _UNIT_WORDS or (len(word) == 1 and word != words[0])]
+    named = [word for word in words[:-1] if word not in _UNIT_WORDS]
     return _FLOOR_LAST.sub(r"floor \1", " ".join(named + words[-1:]))
 
 

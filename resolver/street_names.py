@@ -63,7 +63,7 @@ def standard_spellings(text: str) -> list[str]:
 
 
 def written_out(name: str, country: str | None) -> str:
-    """With its abbreviations in full, and otherwise as written: "North Main Street" for "N. Main St."."""
+    """With its type, directions and titles in full, and otherwise as written: "North Main Street" for "N. Main St."."""
     vocabulary = vocabulary_of(country)
     remaining = list(read_street(name, country).words)
 
@@ -73,10 +73,10 @@ def written_out(name: str, country: str | None) -> str:
         while remaining and len("".join(word.text for word in own)) < len(letters):
             own.append(remaining.pop(0))
         last = own[-1] if own else None
-        if not last or last.text == last.meaning or last.meaning not in vocabulary.standard:
+        if not last or last.meaning not in vocabulary.standard or len(last.text) >= len(last.meaning):
             return token[0]
-        # A letter that is the name itself, as in "E Street", is no abbreviation. Nor is "Centre" or "Obere".
-        if (len(last.text) == 1 and last.kind is Kind.NAME) or len(last.text) >= len(last.meaning):
+        # Within a name, "Ky" may be Kentucky and "Lt" a lieutenant, so few words are safe to write out.
+        if last.kind is Kind.NAME and last.meaning not in vocabulary.unambiguous:
             return token[0]
         standard = vocabulary.standard[last.meaning]
         if len(own) == 1:
@@ -99,6 +99,9 @@ def _joined(meanings: list[str]) -> str:
 def _read_words(name: str, vocabulary: Vocabulary) -> list[Word]:
     texts, meanings = _meanings(fold_words(_POSSESSIVE.sub("", vocabulary.ordinal_ending.sub("", name))), vocabulary)
     kinds = [Kind.ARTICLE if meaning in vocabulary.articles else Kind.NAME for meaning in meanings]
+    if len(kinds) > 1 and kinds[-1] is Kind.ARTICLE:
+        # As in "Rua D".
+        kinds[-1] = Kind.NAME
     for end in {0, len(kinds) - 1} if kinds else ():
         if meanings[end] in vocabulary.directions:
             kinds[end] = Kind.DIRECTION
@@ -107,7 +110,9 @@ def _read_words(name: str, vocabulary: Vocabulary) -> list[Word]:
     # In "North St" and "The Crescent" such a word is the name itself.
     for kind in Kind.DIRECTION, Kind.TYPE, Kind.ARTICLE:
         if Kind.NAME not in kinds and kind in kinds:
-            kinds[kinds.index(kind)] = Kind.NAME
+            at = kinds.index(kind)
+            # "E Street" is not East Street.
+            kinds[at], meanings[at] = Kind.NAME, texts[at] if len(texts[at]) == 1 else meanings[at]
     return list(map(Word, texts, meanings, kinds))
 
 
@@ -119,6 +124,9 @@ def _meanings(folded: list[str], vocabulary: Vocabulary) -> tuple[list[str], lis
         meaning = vocabulary.meanings.get(text)
         if texts and (whole := _with_previous(texts[-1], meanings[-1], text, meaning, vocabulary)):
             texts[-1], meanings[-1] = texts[-1] + text, whole
+        elif text in vocabulary.routes and "".join(folded[position + 1 : position + 2]).isdigit():
+            texts.append(text)
+            meanings.append(vocabulary.routes[text])
         elif text in vocabulary.titles and _is_title(folded, position, vocabulary):
             texts.append(text)
             meanings.append(vocabulary.titles[text])
@@ -139,15 +147,16 @@ def _with_previous(previous: str, meant: str, text: str, meaning: str | None, vo
 
 
 def _is_title(folded: list[str], position: int, vocabulary: Vocabulary) -> bool:
-    """A title stands before a name. After a name, and before "N" or "Ext", the same letters are a type."""
-    if position + 1 == len(folded):
-        return False
-    own, following = (vocabulary.meanings.get(text, text) for text in folded[position : position + 2])
-    if own not in vocabulary.types:
-        return True
-    if position == 0:
+    """A title stands before a name. The same letters are a type if they follow a name that has no other."""
+    meanings = [vocabulary.meanings.get(text, text) for text in folded]
+    own, before, after = meanings[position], meanings[:position], meanings[position + 1 :]
+    if not after or own not in vocabulary.types:
+        return bool(after)
+    if not before:
         return own not in vocabulary.leading_types
-    return following not in vocabulary.directions and following != "extension" and not following.isdigit()
+    if after[0] in vocabulary.directions or after[0].isdigit():
+        return False
+    return vocabulary.directions.issuperset(before) or not vocabulary.types.isdisjoint(before + after)
 
 
 def _plain(text: str, vocabulary: Vocabulary) -> str:

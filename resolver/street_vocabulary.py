@@ -19,6 +19,7 @@ class Vocabulary:
     def __init__(self, languages: list[dict[str, Any]]) -> None:
         self.meanings: dict[str, str] = {}
         self.titles: dict[str, str] = {}
+        self.routes: dict[str, str] = {}
         self.pairs: dict[tuple[str, ...], str] = {}
         """For spellings of two words, such as "N.W."."""
         self.spellings: dict[str, set[str]] = {}
@@ -28,7 +29,7 @@ class Vocabulary:
         self.directions: set[str] = set()
         for language in languages:
             self._add(language)
-        self.starts = {spelling[:end] for spelling in self.meanings for end in range(1, len(spelling) + 1)}
+        self.unambiguous = frozenset(fold_words(" ".join(_words(languages, "unambiguous"))))
         self.articles = frozenset(_words(languages, "articles"))
         self.digraphs = _words(languages, "digraphs")
         endings = "|".join(fold_words(" ".join(_words(languages, "endings"))))
@@ -43,6 +44,7 @@ class Vocabulary:
         self.directions |= self._read(language.get("directions", ""), self.meanings)
         self._read(language.get("words", ""), self.meanings)
         self._read(language.get("titles", ""), self.titles)
+        self._read(language.get("routes", ""), self.routes)
         for rank, group in enumerate(language.get("numbers", "").split(","), 1):
             value = rank if rank <= _COUNTED_SINGLY else _COUNTED_SINGLY + 10 * (rank - _COUNTED_SINGLY)
             self._note(str(value), group, self.meanings)

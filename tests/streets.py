@@ -19,6 +19,13 @@ STREETS = {
     "quarry": ("QUARRY RD", "BARRE", "05641", 44.1990, -72.5020),
     "hamlet": ("MILL LN", "QUILLBY", "05699", 44.3300, -72.7000),
     "unplaced": ("ORCHARD WAY", "", "", 44.4760, -73.2120),
+    "windsor": ("WYANDOTTE ST", "", "", 42.3150, -83.0350),
+    "somerville": ("BIRCH ST", "", "", 42.3876, -71.1010),
+    "middlesex": ("OAK ST", "MIDDLESEX", "05602", 44.2930, -72.6790),
+    "lettered": ("AVENUE N", "BARRE", "05641", 44.1900, -72.5020),
+    "county": ("COUNTY ROAD 12", "BARRE", "05641", 44.1850, -72.5020),
+    "parallel": ("BACK ST", "BARRE", "05641", 44.1975, -72.5020),
+    "market": ("Am Markt", "Berlin", "10827", 52.4800, 13.3550),
     "rivoli": ("Rue de Rivoli", "Paris 4e Arrondissement", "75004", 48.8556, 2.3580),
     "faubourg": ("Rue du Faubourg Saint-Honoré", "Paris 8e Arrondissement", "75008", 48.8700, 2.3180),
     "haupt": ("Hauptstraße", "Berlin", "10827", 52.4850, 13.3550),
@@ -53,6 +60,9 @@ def rows():
     for number, unit, lat, lon in EXTRAS:
         yield [lon, lat, number, "MAIN ST", unit, "MONTPELIER", "", "", "05602"]
     yield [2.3601, 48.8558, "20 b", "Rue de Rivoli", "", "Paris", "", "", "75004"]
+    for number in 1, 15, 35, 55:
+        yield [-73.92 + number * STEP, 40.765, f"31-{number:02}", "31ST AVE", "", "ASTORIA", "", "", "11106"]
+    yield [174.7662, -36.8450, "2/15", "Queen Street", "", "Auckland", "", "", "1010"]
     # This one runs north from Main St.
     for number in range(1, 9):
         yield [-72.5750, 44.2602 + number * STEP, number, "SCHOOL ST", "", "MONTPELIER", "", "", "05602"]

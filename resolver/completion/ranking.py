@@ -25,14 +25,14 @@ def nearness(query: Query, point: Located) -> float:
 
 
 def best_matches(suggestions: list[Suggestion], limit: int) -> list[Match]:
-    """The best with different labels. Each one's confidence is its share of all the odds."""
+    """The best with different labels or postcodes. Each one's confidence is its share of all the odds."""
     ranked = sorted(suggestions, key=lambda suggestion: -suggestion.score)
     odds = [math.exp(suggestion.score - ranked[0].score) for suggestion in ranked]
     total = sum(odds)
-    by_label: dict[str, Match] = {}
+    by_label: dict[tuple[str, str | None], Match] = {}
     for suggestion, own in zip(ranked, odds, strict=True):
         match = suggestion.describe(own / total)
-        by_label.setdefault(match.label, match)
+        by_label.setdefault((match.label, match.postcode), match)
         if len(by_label) == limit:
             break
     return list(by_label.values())

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from model_store.text.folding import fold_words
 from resolver.completion.ranking import Suggestion, nearness
 from resolver.geometry import Point
-from resolver.house_numbers import read_number
+from resolver.house_numbers import is_plain_number, read_number
 from resolver.match import Match
 from resolver.query import Query
 from resolver.records import ADDRESS, INTERPOLATION, STREET
@@ -33,6 +33,8 @@ _MOST_STREETS = 120
 _MOST_ESTIMATES = 8
 _LONGEST_TEXT = 80
 _NUMBER = r"\d+(?:-\d+| ?\d/\d|[a-z]{1,2}\d*\b| (?:bis|ter|quater|[a-z]{1,2}\d*)\b)?"
+# Up to the comma before the place. One may also stand between the number and the street.
+_LINE = re.compile(r"(?:\d\w*, ?)?[^,]+(?:, ?\d{1,3}(?=,))?")
 _CUTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -49,15 +51,17 @@ class StreetCompleter:
         self._index = index
 
     def suggestions(self, query: Query) -> list[Suggestion]:
-        text = " ".join(query.text.split()).rstrip(",")
-        cuts = (cut.fullmatch(text) for cut in _CUTS) if len(text) <= _LONGEST_TEXT else ()
+        text = " ".join(query.text.split())
+        line = _LINE.match(text)
+        if not line or len(text) > _LONGEST_TEXT:
+            return []
         centres = [Point(*query.focus)] if query.focus else [box.centre for box in query.scope.boxes()]
         zones = [zone for centre in centres for zone in self._index.zones_near(centre)]
-        return [
-            suggestion
-            for number, typed in dict.fromkeys(cut.group("number", "street") for cut in cuts if cut)
-            for suggestion in self._completions(query, number, typed, zones)
-        ]
+        cuts = dict.fromkeys(found.group("number", "street") for cut in _CUTS if (found := cut.fullmatch(line[0])))
+        suggestions = [one for number, typed in cuts for one in self._completions(query, number, typed, zones)]
+        if place := fold_words(text[line.end() :]):
+            return [one for one in suggestions if _lies_at(one.describe(0), place)]
+        return suggestions
 
     def _completions(self, query: Query, number: str, typed: str, zones: list[Zone]) -> Iterator[Suggestion]:
         letters = "".join(fold_words(typed))
@@ -66,7 +70,7 @@ class StreetCompleter:
             for street in self._streets(query, typed, zones)
         ]
         scored.sort(key=lambda pair: -pair[0])
-        estimates = max(_MOST_ESTIMATES, query.limit)
+        estimates = max(_MOST_ESTIMATES, query.limit) if not number or is_plain_number(number) else 0
         for score, street in scored:
             spots = house_spots([street], read_number(number), "", "") if number else []
             if not spots and estimates:
@@ -88,15 +92,12 @@ class StreetCompleter:
             [(zone, zone.country) for zone in zones if zone.country in countries],
             [(None, c) for c in countries],
         ):
-            for is_last_dropped in False, True:
-                found: dict[Street, None] = {}
-                for zone, country in scope:
-                    for start in _starts(typed, country, is_last_dropped) if len(found) < _MOST_STREETS else ():
-                        found |= dict.fromkeys(
-                            s for s in self._index.starting(zone, start) if s.zone.country == country
-                        )
-                if found:
-                    return list(found)
+            found: dict[Street, None] = {}
+            for zone, country in scope:
+                for start in _starts(typed, country) if len(found) < _MOST_STREETS else ():
+                    found |= dict.fromkeys(s for s in self._index.starting(zone, start) if s.zone.country == country)
+            if found:
+                return list(found)
         return []
 
     def _describe_street(self, street: Street, is_exact: bool, query: Query, confidence: float) -> Match:
@@ -107,18 +108,27 @@ class StreetCompleter:
 
 
 @lru_cache(_CACHE_ENTRIES)
-def _starts(typed: str, country: str, is_last_dropped: bool) -> list[str]:
-    """How the key may start. The last word may be whole, cut short, or the start of an article or abbreviation."""
+def _starts(typed: str, country: str) -> list[str]:
+    """How the key may start. The last word may be whole, cut short, or the start of an article or of a listed word."""
     reading = read_street(typed, country)
     if not reading.words:
         return []
-    *whole, last = reading.words
-    before = "".join(word.meaning for word in whole if word.kind is not Kind.ARTICLE)
-    if is_last_dropped:
-        return [before] if before and last.text in vocabulary_of(country).starts else []
+    before = "".join(word.meaning for word in reading.words[:-1] if word.kind is not Kind.ARTICLE)
+    last, vocabulary = reading.words[-1].text, vocabulary_of(country)
+    # "Fif" may be on its way to "5", and "Pk" to "parkway".
+    listed = [
+        meaning for spelling, meaning in vocabulary.meanings.items() if len(last) > 1 and spelling.startswith(last)
+    ]
+    endings = [last, *(meaning for meaning in listed if not meaning.startswith(last))]
     # Read with a name after it, "St" is a saint and "la" an article.
     continued = read_street(f"{typed} zzz", country).key.removesuffix("zzz")
-    return list(filter(None, dict.fromkeys([before + last.text, reading.key, continued])))
+    return list(filter(None, dict.fromkeys([*(before + ending for ending in endings), reading.key, continued])))
+
+
+def _lies_at(match: Match, typed: list[str]) -> bool:
+    """Whether each typed word starts a word of the match's town, region or postcode."""
+    known = fold_words(" ".join(filter(None, (match.locality, match.region, match.country, match.postcode))))
+    return all(any(word.startswith(start) for word in known) for start in typed)
 
 
 def _fit(street: Street, letters: str) -> float:

@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import select
+
 from model_store.text.postcodes import find_postcodes, postcode_key
 from resolver.errors import GazetteerError
 from resolver.geometry import Point, median_point
@@ -15,7 +17,7 @@ from resolver.importing.address_locator import AddressLocator
 from resolver.importing.address_merging import merged_houses
 from resolver.importing.address_staging import AddressStaging, StagedStreet
 from resolver.progress import counted, report
-from resolver.records import Place, Postcode, Source
+from resolver.records import COUNTRY, REGION, Place, Postcode, Source
 from resolver.sources.addresses import address_tables
 from resolver.sources.licences import ADDRESS_LICENCES
 from resolver.store import schema, street_schema
@@ -31,6 +33,8 @@ _SAMPLED_STREETS = 25
 _ADD_STREET = insert_sql(
     street_schema.streets, "zone_id name source districts west south east north houses labels edges"
 )
+_IS_WIDE = schema.ranked_as.in_([schema.constant(COUNTRY), schema.constant(REGION)])
+_WIDE_AREAS = to_sql(select(schema.spr.c.id).where(_IS_WIDE).order_by(schema.ranked_as))
 
 # By zone, postcode and source, some points of its streets.
 _Samples = dict[tuple[int, str, str], list[Point]]
@@ -72,11 +76,11 @@ def _stage(path: Path, staging: AddressStaging, skipped: Counter[str]) -> list[S
 
 
 def _with_areas(locator: AddressLocator, places: Gazetteer) -> list[Place]:
-    """The towns after the areas around them."""
+    """The towns after their counties. All countries and regions come too, or "Paris, Texas" would be in France."""
     towns = locator.towns.values()
-    ids = [places.country_ids.get(town.country) for town in towns]
-    ids += [area for town in towns for area in (town.region_id, town.county_id)]
-    return [*filter(None, map(places.whole_place, dict.fromkeys(ids))), *(places.whole_place(t.id) or t for t in towns)]
+    ids = [area_id for (area_id,) in places.rows(_WIDE_AREAS)] + [town.county_id for town in towns]
+    areas = filter(None, map(places.whole_place, dict.fromkeys(ids)))
+    return [*areas, *(places.whole_place(town.id) or town for town in towns)]
 
 
 def _write(

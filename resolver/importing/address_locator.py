@@ -1,6 +1,7 @@
 """Finds the town, postcode and country of each address: by what its row says, or else by where it lies."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -13,7 +14,7 @@ from resolver.extent import place_radius_km
 from resolver.geometry import Point, km_between
 from resolver.importing.town_finder import town_name
 from resolver.keys import name_key, without_qualifier
-from resolver.records import LOCALITY, Place
+from resolver.records import COUNTRY, LOCALITY, Place
 from resolver.reverse import ReverseGeocoder
 from resolver.store.gazetteer import Gazetteer, PostalArea
 from resolver.store.schema import CODE, USUAL_NAME, constant, outlines, postcodes, spr, to_sql
@@ -33,6 +34,9 @@ _NEW_TOWN_REACH_KM = 30
 _TILE_MARGIN_DEGREES = 0.5
 _MOST_ZEROS_DROPPED = 2
 
+_KIND_OF_TOWN = re.compile(r"^(?:city|town|village|township|borough)(?: and \w+)? of ", re.IGNORECASE)
+_NO_TOWN = "address far from any town of its country"
+
 _LOWEST_ID = to_sql(select(func.min(spr.c.id)))
 _HAS_OUTLINES = to_sql(select(select(outlines.c.id).exists()))
 _POSTCODE_POINTS = to_sql(
@@ -42,6 +46,9 @@ _POSTCODE_POINTS = to_sql(
         postcodes.c.code.not_like(constant("%CEDEX%")),
     )
 )
+
+# As a row gives them: the town, a second town, the postcode and the country.
+StatedPlace = tuple[str, str, str, str]
 
 
 class Location(NamedTuple):
@@ -61,7 +68,7 @@ class AddressLocator:
     """Makes a zone for each town that it meets, and a place for each town that the gazetteer lacks."""
 
     def __init__(self, gazetteer: Gazetteer) -> None:
-        self.zones: dict[tuple[int, bool], Zone] = {}
+        self.zones: dict[tuple[int, bool, int | None], Zone] = {}
         self.towns: dict[int, Place] = {}
         self._gazetteer = gazetteer
         self._reverse = ReverseGeocoder(gazetteer)
@@ -69,55 +76,79 @@ class AddressLocator:
         self._guess_cells = _POLYGON_CELLS_PER_DEGREE if self._has_outlines else _GUESS_CELLS_PER_DEGREE
         self._next_id = min(gazetteer.rows(_LOWEST_ID)[0][0] or 0, 0) - 1
         self._new_towns: dict[tuple[str, str], list[Place]] = {}
-        self._locations: dict[tuple, Location | None] = {}
-        self._sites: dict[tuple, _Site | None] = {}
+        self._locations: dict[tuple, Location | str] = {}
+        self._sites: dict[tuple, _Site | str] = {}
         self._postcode_points = lru_cache(None)(self._read_postcode_points)
         self._tile = lru_cache(_CACHE_ENTRIES)(self._cut_tile)
         self._towns_of = lru_cache(_CACHE_ENTRIES)(gazetteer.towns_of)
         self._named_near = lru_cache(_CACHE_ENTRIES)(gazetteer.named_near)
         self._nearest_towns = lru_cache(_CACHE_ENTRIES)(self._reverse.nearest_towns)
 
-    def locate(self, city: str, postcode: str, country: str, point: Point, source: str) -> Location | None:
-        """None if no town of the country lies near."""
+    def locate(self, place: StatedPlace, point: Point, source: str) -> Location | str:
+        """Or the reason why the row cannot be used."""
+        city, other_city, postcode, country = place
         cells = _CELLS_PER_DEGREE if city and postcode else self._guess_cells
-        key = city, postcode, country, round(point.lat * cells), round(point.lon * cells)
+        key = postcode, city, other_city, country, round(point.lat * cells), round(point.lon * cells)
         if key not in self._locations:
             if len(self._locations) > _MOST_REMEMBERED:
                 self._locations.clear()
                 self._sites.clear()
             postcode = postcode.removesuffix(".0")
-            site_key = city, postal_district(postcode), *key[2:]
+            site_key = postal_district(postcode), *key[1:]
             if site_key not in self._sites:
-                self._sites[site_key] = self._site(city, site_key[1], country, point, source)
+                self._sites[site_key] = self._site((city, other_city, site_key[0], country), point, source)
             site = self._sites[site_key]
-            self._locations[key] = site and _location(site, postcode)
+            self._locations[key] = site if isinstance(site, str) else _location(site, postcode)
         return self._locations[key]
 
-    def _site(self, city: str, district: str, country: str, point: Point, source: str) -> _Site | None:
-        is_code = country.upper() in self._gazetteer.country_ids
-        countries = frozenset(with_territories({country.upper()}) if is_code else ())
+    def _site(self, place: StatedPlace, point: Point, source: str) -> _Site | str:
+        city, other_city, district, country = place
+        countries = self._countries(country)
+        stated, town = self._stated(city, district, countries, point)
+        if (
+            not (stated or town)
+            and abs(point.lon) <= 90
+            and any(self._stated(city, district, countries, Point(*point[::-1])))
+        ):
+            return "address whose latitude and longitude seem to be swapped"
         around, code = self._reverse.containing(point) if self._has_outlines else ([], None)
-        stated = self._area(district, countries, point)
-        town = self._named_town(city, stated, countries, point) if city else None
         if not city:
             town = next((place for place in around if place.layer == LOCALITY), None)
         landmark = town or stated or self._nearest_town(_cell_centre(point), countries)
         if landmark is None:
-            return None
+            return _NO_TOWN
         countries = frozenset({landmark.country})
-        area = stated or (code and self._area(postal_district(code), countries, point)) or None
-        area = area or self._nearest_area(landmark.country, point)
+        area = stated or (self._area(postal_district(code), countries, point) if code else None)
+        if not area and not (town and district):
+            area = self._nearest_area(landmark.country, point)
         if town is None:
             served = self._towns_of(area) if area else []
             town = min(served, key=lambda place: _remoteness(place, point), default=None)
             town = town or self._nearest_town(point, countries)
-            if town and city:
-                town = self._new_town(town_name(city) or city, town, point, source)
-        return town and _Site(self._zone(town, is_guessed=not city), area if stated or not district else None)
+            if town is None:
+                return _NO_TOWN
+            town = self._new_town(_town_names(city)[0], town, point, source) if city else town
+        other = self._named_town(other_city, stated, countries, point) if other_city else None
+        return _Site(self._zone(town, other, is_guessed=not city), area if stated or not district else None)
 
-    def _zone(self, town: Place, is_guessed: bool) -> Zone:
-        self.towns[town.id] = town
-        return self.zones.setdefault((town.id, is_guessed), Zone(len(self.zones), town.country, town.id, is_guessed))
+    def _stated(
+        self, city: str, district: str, countries: frozenset[str], point: Point
+    ) -> tuple[PostalArea | None, Place | None]:
+        """The row's postcode and town, if they lie near the point."""
+        area = self._area(district, countries, point) if district else None
+        return area, self._named_town(city, area, countries, point) if city else None
+
+    def _countries(self, country: str) -> frozenset[str]:
+        """By its code or name, with its territories. None for an empty cell or an unknown name."""
+        if country.upper() in self._gazetteer.country_ids:
+            return frozenset(with_territories({country.upper()}))
+        hits = self._gazetteer.named(name_key(country))
+        return frozenset(with_territories({place.country for place, _ in hits if place.placetype == COUNTRY}))
+
+    def _zone(self, town: Place, other: Place | None, is_guessed: bool) -> Zone:
+        self.towns |= {place.id: place for place in (town, other) if place}
+        key = town.id, is_guessed, other.id if other and other.id != town.id else None
+        return self.zones.setdefault(key, Zone(len(self.zones), town.country, *key))
 
     def _area(self, district: str, countries: frozenset[str], point: Point) -> PostalArea | None:
         """A spreadsheet may have dropped the code's leading zeros."""
@@ -130,8 +161,7 @@ class AddressLocator:
     def _named_town(self, city: str, area: PostalArea | None, countries: frozenset[str], point: Point) -> Place | None:
         # A farm may lie far from its post town.
         centres = [_cell_centre(point), *([Point(area.lat, area.lon)] if area else [])]
-        # "Paris 15e Arrondissement" is Paris, though the arrondissement is a place too.
-        for name in dict.fromkeys((town_name(city), without_qualifier(city))):
+        for name in _town_names(city):
             rivals = [
                 (
                     area is not None and town.region_id != area.region_id,
@@ -178,6 +208,12 @@ class AddressLocator:
     def _read_postcode_points(self, country: str) -> tuple[list[str], np.ndarray]:
         rows = self._gazetteer.rows(_POSTCODE_POINTS, country=country)
         return [row[0] for row in rows], np.array([row[1:] for row in rows]).reshape(-1, 2)
+
+
+def _town_names(city: str) -> list[str]:
+    """The town of "Paris 15e Arrondissement" is Paris, though that is a place too. Likewise for "City of Boulder"."""
+    plain = _KIND_OF_TOWN.sub("", city)
+    return [name for name in dict.fromkeys((town_name(plain), without_qualifier(plain), city)) if name]
 
 
 def _location(site: _Site, postcode: str) -> Location:

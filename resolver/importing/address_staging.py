@@ -27,6 +27,9 @@ _ROWS_IN_MEMORY = 500_000
 _LONGEST_ADDRESS = 300
 _NUMBER_FIRST = re.compile(r"(\d+(?:[-/]?\w|-\d+| \d/\d)?),? (.+)")
 _NUMBER_LAST = re.compile(r"(.+?),? (\d+(?: ?[^\W\d]|[-/]\d+)?)")
+# There "2/15" is flat 2 of number 15.
+_FLAT_FIRST = frozenset({"AU", "NZ"})
+_FLAT = re.compile(r"(\w+) ?/ ?(\d[\w-]*)")
 # Files write these where a house has no number. A spreadsheet may also have added decimals.
 _NO_NUMBER = re.compile(r"0+(?:\.0)?|s/?n|n/?a|null|none|\W+", re.IGNORECASE)
 
@@ -64,7 +67,7 @@ class AddressStaging:
             if record is None:
                 skipped["address row that cannot be read"] += 1
                 continue
-            number, street, unit, city, _, _, postcode, _, line, country, point, _, edge = record
+            number, street, unit, city, _, _, postcode, _, line, country, point, _, edge, other_city = record
             if not (number and street and number.isdecimal() and number[0] != "0" and not street[0].isdigit()):
                 number, street = _number_and_street(number, street, line)
             if not street:
@@ -73,9 +76,13 @@ class AddressStaging:
                 skipped["address with no valid latitude and longitude"] += 1
             elif len(street) + len(number) + len(unit) + len(city) + len(postcode) > _LONGEST_ADDRESS:
                 skipped[f"address of over {_LONGEST_ADDRESS} characters"] += 1
-            elif (location := locate(city, postcode, country or own_country, point, table.source)) is None:
-                skipped["address far from any town of its country"] += 1
+            elif isinstance(
+                location := locate((city, other_city, postcode, country or own_country), point, table.source), str
+            ):
+                skipped[location] += 1
             else:
+                if "/" in number and location.zone.country in _FLAT_FIRST and (flat := _FLAT.fullmatch(number)):
+                    unit, number = flat.groups()
                 houses, edges = pieces[location.zone, street]
                 if edge:
                     edges.append([list(map(tuple, part)) for part in edge])

@@ -30,6 +30,8 @@ class AddressRecord(NamedTuple):
     affixes: tuple[str, str] | None = None
     """The words of `street` before and after its name, where the source splits them."""
     edge: Edge | None = None
+    other_city: str = ""
+    """Where the source gives both the post office's town and the municipality."""
 
 
 class Layout(NamedTuple):
@@ -77,7 +79,7 @@ def _join(*words: str) -> str:
 
 
 def _plain(*cells: str) -> AddressRecord:
-    return AddressRecord._make((*cells[:-2], point_of(*cells[-2:]), None, None))
+    return AddressRecord._make((*cells[:-2], point_of(*cells[-2:]), None, None, ""))
 
 
 def _ban(number: str, ending: str, street: str, city: str, postcode: str, lat: str, lon: str) -> AddressRecord:
@@ -90,12 +92,14 @@ def _nad(*cells: str) -> AddressRecord:
     county, state, zip_code, plus_four, venue, lat, lon = cells[19:]
     before, direction, *_, kind, last_direction, after = street
     # After a modifier ("Old North Main") a direction is part of the name, and likewise before one.
+    city, other_city, *_ = [*(city for city in cities if city and city.lower() not in _NAD_UNKNOWN), "", ""]
     suffix = _join(kind, last_direction)
     return AddressRecord(
         number=numbers[0] or _join(*numbers[1:]),
         street=_join(*street),
         unit=_join(*units),
-        city=next((city for city in cities if city and city.lower() not in _NAD_UNKNOWN), ""),
+        city=city,
+        other_city=other_city,
         district=county,
         region=state,
         postcode=f"{zip_code}-{plus_four}" if zip_code and plus_four else zip_code,

@@ -7,6 +7,7 @@ import io
 import lzma
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -14,6 +15,7 @@ from typing import IO, Any, NamedTuple
 import orjson
 
 from resolver.errors import GazetteerError
+from resolver.progress import report
 from resolver.sources.address_layouts import (
     LAYOUTS,
     NAD,
@@ -103,6 +105,8 @@ def _tables_in(entry: Entry) -> Iterator[AddressTable]:
                 yield AddressTable(str(entry), OVERTURE, records)
         elif table := _text_table(str(entry), io.TextIOWrapper(file, encoding="utf-8-sig", newline="")):
             yield table
+        elif isinstance(entry, Path):
+            report(f"passed over {entry}, which has no address columns")
 
 
 def _suffixes(entry: Entry) -> tuple[str, str]:
@@ -112,7 +116,7 @@ def _suffixes(entry: Entry) -> tuple[str, str]:
 
 
 def _text_table(name: str, file: IO[str]) -> AddressTable | None:
-    for line in islice(iter(lambda: file.readline(_LONGEST_HEADER), ""), _MOST_TITLE_LINES):
+    for header_line, line in enumerate(islice(iter(lambda: file.readline(_LONGEST_HEADER), ""), _MOST_TITLE_LINES), 1):
         # The parcels and buildings in an OpenAddresses collection have no such property.
         if '"street"' in line.lower() and _feature_cells(line):
             read = OPENADDRESSES_LAYOUT.reader(_GEOJSON_NAMES)
@@ -121,9 +125,29 @@ def _text_table(name: str, file: IO[str]) -> AddressTable | None:
         for separator in _SEPARATORS:
             names = list(map(column_name, next(csv.reader([line], delimiter=separator))))
             if layout := next((layout for layout in LAYOUTS if layout.fits(names)), None):
-                rows = (cells for cells in csv.reader(file, delimiter=separator) if "".join(cells).strip())
+                rows = _rows(file, separator, len(names), header_line)
                 return AddressTable(name, layout.source, map(layout.reader(names), rows))
     return None
+
+
+def _rows(file: IO[str], separator: str, width: int, header_line: int) -> Iterator[list[str]]:
+    """Those that are not empty. Raises ValueError where an open quote has swallowed the rows after it."""
+    reader, read = csv.reader(file, delimiter=separator), 0
+    # The error is that of a cell that grows too long.
+    with suppress(csv.Error):
+        for cells in reader:
+            if reader.line_num > read + 1 and any(_holds_a_row(cell, separator, width) for cell in cells):
+                break
+            read = reader.line_num
+            if "".join(cells).strip():
+                yield cells
+        else:
+            return
+    raise ValueError(f"a quote in line {header_line + read + 1} is not closed")
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    return "\n" in cell and cell.count(separator) >= width - 1
 
 
 def _feature_cells(line: str) -> list[str] | None:

@@ -36,6 +36,7 @@ def _records(table: parquet.ParquetFile) -> Iterator[AddressRecord]:
                 region=levels[0] if len(levels) > 1 else "",
                 postcode=_text(row.get("postcode")),
                 country=_text(row.get("country")),
+                other_city=_text(row.get("postal_city")),
                 point=point_of(lat, lon),
             )
 

@@ -15,7 +15,7 @@ from resolver.street_names import read_street
 
 _IN_ZONES = streets.join(zones, zones.c.id == streets.c.zone_id)
 _STREETS = select(*streets.c["id", "zone_id", "name", "districts"], zones.c.country).select_from(_IN_ZONES)
-_TOWNS = select(zones.c.id, spr.c.name).join_from(zones, spr, spr.c.id == zones.c.town_id)
+_TOWNS = select(zones.c.id, spr.c.name).join_from(zones, spr, spr.c.id.in_([zones.c.town_id, zones.c.other_town_id]))
 _STREET_BOXES = select(*streets.c["id", "west", "south", "east", "north"])
 _EXTENT = func.min(streets.c.west), func.min(streets.c.south), func.max(streets.c.east), func.max(streets.c.north)
 _ZONE_BOXES = select(zones.c.id, *_EXTENT).select_from(_IN_ZONES).group_by(zones.c.id)

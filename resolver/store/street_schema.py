@@ -13,6 +13,7 @@ zones = Table(
     Column("country", Text),
     Column("town_id", Integer),
     Column("is_guessed", Boolean),
+    Column("other_town_id", Integer),
 )
 
 # A street's houses lie together in one row: see `resolver.streets.records`.

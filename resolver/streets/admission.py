@@ -23,6 +23,7 @@ _AMONG_HOUSES_KM = 0.1
 # Here mail goes by the name of the post office, whichever town the house is in.
 _POST_TOWN_COUNTRIES = frozenset({"US", "CA", "GB"})
 _SUBURB_DOUBT = 0.5
+_NEIGHBOUR_DOUBT = 2.5
 _OTHER_TOWN_DOUBT = 3.0
 _MOST_ZONES = 50
 _CACHE_ENTRIES = 1024
@@ -35,7 +36,8 @@ class Admission(NamedTuple):
     site: Place | PostalArea
     doubt: float = 0.0
     district: str = ""
-    needs_house: bool = False
+    is_other_town: bool = False
+    """Then only the house itself counts, and it is no exact match."""
 
 
 class Admitter:
@@ -61,17 +63,19 @@ class Admitter:
         site, zone = admission.site, street.zone
         if admission.district:
             return admission.district in street.districts or not street.districts
-        if (
-            not zone.is_guessed
-            or not isinstance(site, Place)
-            or district in street.districts
-            or self._is_of(zone, site)
-        ):
+        if not zone.is_guessed or not isinstance(site, Place) or self._is_of(zone, site):
             return True
-        own, km = self._index.town(zone), km_between(site, street.centre)
-        return km <= km_between(own, street.centre) or (
-            site.population > own.population and km <= place_radius_km(site)
-        )
+        own = self._index.town(zone)
+        if (own.country, own.region_id) != (site.country, site.region_id):
+            return False
+        km, own_km = km_between(site, street.centre), km_between(own, street.centre)
+        return district in street.districts or km <= own_km * max(1, place_radius_km(site) / place_radius_km(own))
+
+    def doubt(self, admission: Admission, street: Street) -> float:
+        """Of a street that is admitted."""
+        site = admission.site
+        is_neighbour = street.zone.is_guessed and isinstance(site, Place) and not self._is_of(street.zone, site)
+        return admission.doubt + _NEIGHBOUR_DOUBT * is_neighbour
 
     def _find_of_town(self, town: Place) -> list[Admission]:
         town = self._gazetteer.place(town.town_id) or town
@@ -90,16 +94,14 @@ class Admitter:
             # Their file may have no postcodes.
             zones = [zone for town in self._gazetteer.towns_of(area) for zone in self._zones_of(town)]
         doubt = _OTHER_TOWN_DOUBT * names_other_town
-        return [Admission([zone], area, doubt, district, needs_house=names_other_town) for zone in zones]
+        return [Admission([zone], area, doubt, district, names_other_town) for zone in zones]
 
     def _zones_of(self, town: Place) -> list[Zone]:
         return [zone for zone in self._index.zones(name_key(town.name)) if self._is_of(zone, town)]
 
     def _is_of(self, zone: Zone, town: Place) -> bool:
-        if zone.town_id == town.id:
+        if town.id in (zone.town_id, zone.other_town_id):
             return True
         own = self._index.town(zone)
-        is_beside = (own.country, own.region_id) == (town.country, town.region_id) and km_between(
-            own, town
-        ) <= _SAME_TOWN_KM
-        return is_beside and name_key(own.name) == name_key(town.name)
+        is_in_region = (own.country, own.region_id) == (town.country, town.region_id)
+        return is_in_region and name_key(own.name) == name_key(town.name) and km_between(own, town) <= _SAME_TOWN_KM

@@ -41,5 +41,6 @@ def describe_spot(spot: Spot, confidence: float, lang: str | None, index: Street
 
 def spot_key(spot: Spot) -> str:
     """What it is and roughly where, which no rebuild changes: `elmstreet/12-b@44.29,-72.58`."""
-    detail = spot.crossing.reading.identity if spot.crossing else read_number(spot.number).key.replace(" ", "-")
+    number = read_number(spot.number).key.replace(" ", "-").replace("/", "_")
+    detail = spot.crossing.reading.identity if spot.crossing else number
     return f"{spot.street.reading.identity}{'/' if detail else ''}{detail}@{spot.lat:.2f},{spot.lon:.2f}"

@@ -8,7 +8,7 @@ from resolver.selection import Choice, bears_out
 from resolver.streets.search import Find
 
 # The odds that the place is right and the street is one that the data lacks, against the place's own.
-_UNLOADED_STREET = 0.15
+_UNLOADED_STREET = 0.25
 _SAME_SPOT_KM = 0.15
 _MAX_CONFIDENCE = 0.995
 _LEAST_CONFIDENCE = 0.01

@@ -18,12 +18,11 @@ from resolver.store.street_index import StreetIndex
 from resolver.streets.answers import describe_spot
 from resolver.streets.blending import blend
 from resolver.streets.crossings import crossing_spot
-from resolver.streets.houses import house_spots
 from resolver.streets.interpolation import interpolated_spot
 from resolver.streets.nearest import Finder, NearSpot, near_houses, near_numbers, near_street, nearest_spots
 from resolver.streets.records import Street, postal_district
 from resolver.streets.search import Find, StreetSearch
-from resolver.streets.spots import Spot, street_spot
+from resolver.streets.spots import Spot, house_spot, street_spot
 
 # Further from any address, a point is not at one.
 _REVERSE_REACH_KM = 0.5
@@ -48,7 +47,7 @@ class StreetGeocoder:
         describe: Callable[[Candidate, float], Match],
     ) -> list[Match] | None:
         """The results with what the addresses add, or None if that is nothing."""
-        finds = self._search.finds(query, candidates)
+        finds = [_in_wanted_layer(find, query.scope) for find in self._search.finds(query, candidates)]
         finds = [find for find in finds if query.scope.admits(find.spot.layer, find.spot)]
         if not finds:
             return None
@@ -86,8 +85,8 @@ class StreetGeocoder:
         spots: list[Spot | None] = [crossing_spot(parts, crossing) if parts and crossing else None]
         for part in parts:
             for district in "", *part.districts:
-                if number := (found[2] or "").replace("-", " "):
-                    spots += house_spots([part], read_number(number), "", district)
+                if number := (found[2] or "").replace("-", " ").replace("_", "/"):
+                    spots += [house_spot(part, house) for house in part.houses_at(read_number(number).value)]
                     spots.append(interpolated_spot([part], number, district))
                 else:
                     spots.append(street_spot([part], district, is_exact=True))
@@ -104,6 +103,13 @@ def _admitted(
 ) -> list[NearSpot]:
     is_wanted = not countries or street.zone.country in countries
     return [near for near in find(street, point, limit) if scope.holds(near.spot)] if is_wanted else []
+
+
+def _in_wanted_layer(find: Find, scope: Scope) -> Find:
+    """A house stands for its street, if the filter wants streets and no houses."""
+    if scope.has_layer(find.spot.layer) or not scope.has_layer(STREET):
+        return find
+    return find._replace(spot=street_spot([find.spot.street], postal_district(find.spot.postcode), is_exact=False))
 
 
 def _with_postcode(find: Find) -> Spot:

@@ -4,7 +4,7 @@ from itertools import islice
 
 from model_store.text.postcodes import postcode_key
 from resolver.geometry import km_between
-from resolver.house_numbers import HouseNumber, read_number, unit_key
+from resolver.house_numbers import NO_VALUE, HouseNumber, read_number, unit_key
 from resolver.streets.records import House, Street, postal_district
 from resolver.streets.spots import Spot, house_spot
 
@@ -47,7 +47,7 @@ def _numbered(parts: list[Street], asked: HouseNumber) -> tuple[_Found, bool]:
     found = found or [(street, house) for street, house, number in same if number.loose_key == asked.loose_key]
     if found or parts[0].zone.country in _NO_RANGES:
         return found, True
-    if asked.last != asked.value:
+    if asked.last != asked.value and not any(_is_block(street, asked.value) for street in parts):
         for end in asked.value, asked.last:
             if found := [(s, house) for s in parts for house in s.houses_at(end) if house.number == str(end)]:
                 return found, False
@@ -59,9 +59,15 @@ def _ranges_around(street: Street, asked: HouseNumber) -> list[House]:
     if asked.key != str(asked.value):
         return []
     near = [*street.houses_at(asked.value), *islice(street.houses_below(asked.value), _RANGES_TRIED)]
-    ranges = [(house, read_number(house.number).last) for house in near]
     return [
         house
-        for house, last in ranges
-        if house.value < last >= asked.value and (house.value % 2 == asked.value % 2 or (last - house.value) % 2)
+        for house in near
+        if house.value < (last := read_number(house.number).last) >= asked.value
+        and (asked.value == last or house.value % 2 == asked.value % 2)
+        and not _is_block(street, house.value)
     ]
+
+
+def _is_block(street: Street, value: int) -> bool:
+    """Whether the value names a block of houses, such as "31-01" and "31-15", rather than the start of a range."""
+    return len({read_number(house.number).second for house in street.houses_at(value)} - {NO_VALUE}) > 1

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import accumulate, islice, pairwise
 
 from resolver.geometry import Point, km_between
-from resolver.house_numbers import HouseNumber, read_number
+from resolver.house_numbers import NO_VALUE, HouseNumber, read_number
 from resolver.records import INTERPOLATION
 from resolver.streets.records import Edge, House, NumberRange, Street, postal_district
 from resolver.streets.spots import Spot
 
 _MOST_HOUSES_PASSED = 300
+_MOST_PAIRED = 8
 # Neighbours further apart than this are more likely on two streets of one name.
 _LONGEST_GAP_KM = 3.0
 # A house stands back from the centre line.
@@ -25,7 +26,7 @@ _RANGE_UNCERTAINTY = 80, 0.4
 def interpolated_spot(parts: list[Street], number: str, district: str) -> Spot | None:
     """Beside a house of the same value, as 12 b is beside 12; else between neighbours; else along a number range."""
     asked = read_number(number)
-    if asked.value < 0:
+    if asked.value == NO_VALUE:
         return None
     district = district if any(district in part.districts for part in parts) else ""
     spot = _beside_sibling(parts, asked, district) or _between_neighbours(parts, asked.value, district)
@@ -53,21 +54,36 @@ def _beside_sibling(parts: list[Street], asked: HouseNumber, district: str) -> S
     siblings = [(part, house) for part in parts for house in _buildings(iter(part.houses_at(asked.value)), district)]
     if not siblings:
         return None
+    on_block = [(part, house._replace(value=read_number(house.number).second)) for part, house in siblings]
+    if asked.second != NO_VALUE and (spot := _between_on_side(on_block, asked.second)):
+        return spot
     # The one just before it in order, or else the first.
     ordered = sorted(siblings, key=lambda pair: read_number(pair[1].number).loose_key)
     before = [pair for pair in ordered if read_number(pair[1].number).loose_key <= asked.loose_key]
     street, house = before[-1] if before else ordered[0]
-    return _spot(street, Point(house.lat, house.lon), _SIBLING_UNCERTAINTY_M, house)
+    spread_m = 1000 * max(km_between(house, other) for _, other in siblings)
+    return _spot(street, Point(house.lat, house.lon), max(_SIBLING_UNCERTAINTY_M, spread_m), house)
 
 
 def _between_neighbours(parts: list[Street], value: int, district: str) -> Spot | None:
-    below = [(part, house) for part in parts for house in _nearest_on_side(part.houses_below(value), value, district)]
-    above = [house for part in parts for house in _nearest_on_side(part.houses_above(value), value, district)]
-    if not below or not above:
-        return None
+    neighbours = [
+        (part, house)
+        for part in parts
+        for houses in (part.houses_below(value), part.houses_above(value))
+        for house in _nearest_on_side(houses, value, district)
+    ]
+    return _between_on_side(neighbours, value)
+
+
+def _between_on_side(houses: list[tuple[Street, House]], value: int) -> Spot | None:
+    on_side = [(street, house) for street, house in houses if house.value >= 0 and house.value % 2 == value % 2]
+    below = sorted((pair for pair in on_side if pair[1].value < value), key=lambda pair: -pair[1].value)[:_MOST_PAIRED]
+    above = sorted(house for _, house in on_side if house.value > value)[:_MOST_PAIRED]
     pairs = [
         (high.value - low.value, km_between(low, high), street, low, high) for street, low in below for high in above
     ]
+    if not pairs:
+        return None
     steps, km, street, low, high = min(pairs, key=lambda pair: pair[:2])
     if km > _LONGEST_GAP_KM:
         return None

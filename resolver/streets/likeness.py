@@ -28,10 +28,15 @@ _CONSONANTS = re.compile("[b-df-hj-np-tv-z]+")
 
 def spelling_cost(asked: StreetName, known: StreetName, vocabulary: Vocabulary) -> float | None:
     """0 for the same name, and None for another street's: one with another type, direction or number, for a start."""
+    if not asked.words:
+        return None
     if asked.identity == known.identity:
         return 0.0
     if asked.key == known.key:
         return _ARTICLE
+    # "North Avenue" is not "Avenue N".
+    if 1 in (len(asked.core), len(known.core)) and asked.words[0].kind is not known.words[0].kind:
+        return None
     extra, missing = _unshared(asked.words, known.words), _unshared(known.words, asked.words)
     if not extra and not missing:
         return _REORDERED
@@ -75,6 +80,9 @@ def _word_by_word_cost(
         if costs:
             cost, other = min(costs)
             unpaired.remove(other)
+        elif word.kind is Kind.TYPE and known.words[0].kind is Kind.ARTICLE:
+            # "Marktstraße" is not "Am Markt".
+            return None
         elif (cost := _lone_cost(word, known, _ADDED)) is None:
             return None
         total += cost

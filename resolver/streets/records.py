@@ -38,6 +38,8 @@ class Zone(NamedTuple):
     country: str
     town_id: int
     is_guessed: bool
+    other_town_id: int | None = None
+    """Where the file names both the post office's town and the municipality."""
 
 
 class House(NamedTuple):

@@ -1,14 +1,13 @@
 """Searches a query's likely places for its street, and scores what it finds on the places' own scale."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from resolver.candidates import Candidate
 from resolver.geometry import Point, km_between
-from resolver.house_numbers import read_number
+from resolver.house_numbers import ends_in_direction, is_plain_number, read_number
 from resolver.phrases import PLACE_ROLES, Role
 from resolver.query import Query
 from resolver.records import ADDRESS, INTERPOLATION, INTERSECTION, STREET
@@ -23,14 +22,13 @@ from resolver.streets.interpolation import interpolated_spot
 from resolver.streets.likeness import TYPO
 from resolver.streets.lines import Line, recut_lines, tagged_line
 from resolver.streets.matching import OTHER_POSTCODE, StreetMatch, closest, match_streets
-from resolver.streets.records import Street, postal_district
+from resolver.streets.records import postal_district
 from resolver.streets.spots import Spot, street_spot
 
 # What a find adds to its place's score: the log of how much likelier it is in the right place than by chance.
 _EVIDENCE = {ADDRESS: 4.0, INTERSECTION: 4.0, INTERPOLATION: 3.0, STREET: 2.2}
-_PER_SPELLING_COST = 1.5
+_PER_SPELLING_COST = 2.3
 _RECUT_DOUBT = 0.3
-_DIRECTION_LAST = re.compile(r"\s[NSEW]\.?$", re.IGNORECASE)
 _PLACES_SEARCHED = 6
 _SCORE_WINDOW = 5.0
 _MISFITS = frozenset({"outside_region", "outside_country", "away_from_postcode", "town_ignored", "typo"})
@@ -99,8 +97,7 @@ class StreetSearch:
             if guess and tagged:
                 finds = search(tagged, guess=True)
             for line in [] if any(find.spot.is_exact for find in finds) else recut:
-                # Only the house itself shows that a word belongs to the number: "12 S" may be "12 South".
-                may_estimate = line.number.isdigit() and not finds
+                may_estimate = is_plain_number(line.number) and not finds
                 found = [find for find in search(line, guess=guess) if find.spot.is_exact or may_estimate]
                 finds = max(finds, [find._replace(score=find.score - _RECUT_DOUBT) for find in found], key=_merit)
             if finds:
@@ -117,8 +114,9 @@ class StreetSearch:
                 streets and line.crossing and (match(line.crossing, guess=False) or match(line.crossing, guess=True))
             )
             for find in _on_streets(line, streets, crossings or [], postcode):
-                if find.spot.layer == ADDRESS or not admission.needs_house:
-                    finds.append(find._replace(score=find.score - admission.doubt))
+                spot = find.spot._replace(is_exact=False) if admission.is_other_town else find.spot
+                if spot.layer == ADDRESS or not admission.is_other_town:
+                    finds.append(Find(find.score - self._admitter.doubt(admission, spot.street), spot))
         return finds
 
     def _anywhere(self, query: Query, line: Line, best: Candidate | None) -> Iterator[Find]:
@@ -150,7 +148,8 @@ def _on_streets(line: Line, streets: list[StreetMatch], crossings: Sequence[Stre
 def _on_street(line: Line, street: StreetMatch, postcode: str) -> list[Find]:
     district, cost = postal_district(postcode), street.cost
     spots = house_spots(street.parts, read_number(line.number), line.unit, postcode) if line.number else []
-    if not spots and _ends_in_direction(line.number, street.parts[0]):
+    # If "12 S" was read as the number, the street may be the one opposite.
+    if not spots and ends_in_direction(line.number) and street.parts[0].reading.has(Kind.DIRECTION):
         return []
     is_in_district = any(district in part.districts for part in street.parts)
     is_elsewhere = (
@@ -168,11 +167,6 @@ def _on_street(line: Line, street: StreetMatch, postcode: str) -> list[Find]:
     cost += OTHER_POSTCODE * bool(is_elsewhere)
     spots = spots or [street_spot(street.parts, district, is_exact=not (line.number or line.crossing))]
     return [Find(_EVIDENCE[spot.layer] - _PER_SPELLING_COST * cost, spot) for spot in spots]
-
-
-def _ends_in_direction(number: str, street: Street) -> bool:
-    """If "12 S" was read as the number, the street may be the one opposite."""
-    return bool(_DIRECTION_LAST.search(number)) and street.reading.has(Kind.DIRECTION)
 
 
 def _merit(finds: list[Find]) -> float:

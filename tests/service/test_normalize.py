@@ -25,6 +25,8 @@ def clean(parser):
         ("350 W. 42ND ST., NEW YORK, NY, USA", "350 West 42nd Street, New York, NY, United States"),
         ("12 St. Paul St, Burlington VT", "12 Saint Paul Street, Burlington, VT"),
         ("1900 E St NW, Washington DC 20415", "1900 E Street Northwest, Washington, DC 20415"),
+        ("10 Ky 15, Hazard KY 41701", "10 Ky 15, Hazard, KY 41701"),
+        ("10 Main St Bypass, Salem OR", "10 Main Street Bypass, Salem, OR"),
         ("po box 12, salem or 97301", "PO Box 12, Salem, OR 97301"),
         ("flat 2, 10 downing st london sw1a2aa", "Flat 2, 10 Downing Street, London, SW1A 2AA"),
         ("12 bis r. de l'eglise, paris 75015", "12 bis Rue de l'Eglise, 75015 Paris"),
@@ -58,6 +60,22 @@ def test_neighbours_have_different_keys(clean):
     texts = [f"{line}, Salem, OR 97301" for line in lines]
     texts += [f"12 N Main St, {place}" for place in ("Salem, OR 97302", "Keizer, OR 97301", "Salem, OR", "Salem, MA")]
     assert len({clean(text)["match_key"] for text in texts}) == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
+        ("Flat 1, {} House, 10 High St, Leeds LS1 1AA", "Rose", "Lily"),
+        ("Rua {} 10, São Paulo", "D", "E"),
+        ("10 Main St #{}1, Salem OR", "N", "U"),
+        ("PO Box {}, Salem OR", "1-23", "12-3"),
+        ("{} Main St, Salem OR", "1/2", "1-2"),
+        ("10 {} St, Washington, DC 20001", "E", "East"),
+        ("{} Markt 1, 10827 Berlin", "Am", "Zum"),
+    ],
+)
+def test_look_alikes_have_different_keys(clean, template, one, other):
+    assert clean(template.format(one))["match_key"] != clean(template.format(other))["match_key"]
 
 
 def test_a_place_alone_has_no_key(clean):

@@ -7,10 +7,10 @@ const SMALLEST_TERM = 0.005;
 
 /** `candidates` are those of `debug=true`, best first. */
 export function showPlaces(features, candidates, onSelect) {
-  const scored = features.map(({ properties }) => candidateOf(properties, candidates));
+  const scored = features.map(({ properties }) => candidates.find(({ id }) => id === properties.id));
   const largest = Math.max(...scored.flatMap((one) => (one ? worths(one) : [])).map(([, worth]) => Math.abs(worth)));
   const items = features.map((feature, index) => {
-    const why = scored[index] ? termTable(scored[index], feature.properties, largest) : plainReason(feature.properties);
+    const why = scored[index] ? termTable(scored[index], largest) : plainReason(feature.properties);
     return element("li", "place", heading(feature, index, onSelect), element("div", "more", facts(feature), why));
   });
   byId("places").replaceChildren(...items);
@@ -21,12 +21,6 @@ export function markSelected(index) {
     item.querySelector("button").setAttribute("aria-expanded", own === index);
     item.querySelector(".more").hidden = own !== index;
   });
-}
-
-/** A house or a street that has no score of its own ranks by the town or postcode in which it was found. */
-function candidateOf(place, candidates) {
-  const own = candidates.find(({ id }) => id === place.id);
-  return own ?? (place.street && candidates.find(({ label }) => label.endsWith(surroundings(place))));
 }
 
 function heading({ properties: place }, index, onSelect) {
@@ -66,15 +60,14 @@ function worths({ terms }) {
     .sort(([, one], [, other]) => other - one);
 }
 
-function termTable(candidate, place, largest) {
+function termTable(candidate, largest) {
   const rows = worths(candidate).map(([term, worth]) => {
     const bar = element("span", worth < 0 ? "bar against" : "bar");
     bar.style.width = `${(100 * Math.abs(worth)) / largest}%`;
     return row(termName(term), bar, worth);
   });
   const total = element("tfoot", "", row("Score", "", candidate.score));
-  const caption = candidate.id === place.id ? "Why it ranks here" : "Why its town ranks here";
-  return element("table", "why", element("caption", "", caption), element("tbody", "", ...rows), total);
+  return element("table", "why", element("caption", "", "Why it ranks here"), element("tbody", "", ...rows), total);
 }
 
 function row(name, bar, worth) {

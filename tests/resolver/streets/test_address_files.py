@@ -92,6 +92,13 @@ def test_a_zip_gives_its_address_tables_and_nothing_else(tmp_path):
         ("a.csv", b"number,street\n1,Main St\n", "1 × address with no valid latitude and longitude"),
         ("a.csv", OWN.replace("Main", "Mäin").encode("latin-1"), "not UTF-8"),
         ("a.csv.gz", gzip.compress(OWN.encode() * 99)[:-20], "Cannot read"),
+        (
+            "a.csv",
+            (OWN + '1,"Elm St,Barre,,44,-72\n2,Elm St,Barre,,44,-72\n').encode(),
+            "quote in line 3 is not closed",
+        ),
+        ("a.csv", b"number,street,city,lat,lon\n1,Rue X,Lyon,4.83,45.76\n", "seem to be swapped"),
+        ("a.csv", b"number,street,country,lat,lon\n1,Rue X,France,4.83,45.76\n", "far from any town of its country"),
         ("a.zip", b"PK", "Cannot read"),
         ("a.parquet", b"PAR1", "Cannot read"),
         ("a.shp", b"x", "Cannot read"),
@@ -132,6 +139,21 @@ def test_duplicates_merge_and_unusable_rows_are_counted(small):
         "address row that cannot be read": 1,
     }
     assert "2  addresses (csv)" in summarise(small) and "Format version 2" in summarise(small)
+
+
+def test_a_gazetteer_of_addresses_alone_knows_other_regions(small):
+    with closing(Resolver(small)) as resolver:
+        found = ask(resolver, house_number="14", street="Main St", locality="Montpelier", region="Ohio")
+    assert found[0].name == "Ohio"
+
+
+def test_a_row_is_found_under_its_post_town_and_its_municipality(tmp_path):
+    header = "Add_Number,St_Name,St_PosTyp,Inc_Muni,Post_City,Longitude,Latitude"
+    (tmp_path / "nad.txt").write_text(f"{header}\n6000,Colfax,Ave,City of Lakewood,Denver,-105.06,39.74")
+    build_gazetteer(tmp_path / "out.sqlite", embedded=False, addresses=[tmp_path / "nad.txt"])
+    with closing(Resolver(tmp_path / "out.sqlite")) as resolver:
+        for town in "Denver", "Lakewood":
+            assert ask(resolver, house_number="6000", street="Colfax Ave", locality=town)[0].layer == "address"
 
 
 def test_addresses_outlast_reindexing_and_get_their_zeros_back(small):

@@ -25,6 +25,8 @@ MONTPELIER, BARRE = {"lat": 44.26, "lon": -72.57}, {"lat": 44.19, "lon": -72.5}
         ("15 Ma", MONTPELIER, "15 MAIN ST, Montpelier"),
         ("7 South E", MONTPELIER, "7 S ELM ST"),
         ("7 St P", MONTPELIER, "7 ST PAUL ST"),
+        ("7 Fif", MONTPELIER, "7 5TH AVE"),
+        ("10 rue de Rivoli, 750", {}, "10 Rue de Rivoli"),
         ("7 Fifth", MONTPELIER, "7 5TH AVE"),
         ("Quarry R", BARRE, "QUARRY RD, Barre"),
         ("10 rue de riv", {}, "10 Rue de Rivoli"),
@@ -42,6 +44,14 @@ def test_filters_and_the_limit_hold(suggest):
     assert [place["country_code"] for place in suggest("Par", country="US", limit=3)] == ["US"] * 3
     assert {place["layer"] for place in suggest("Ma", layers="street", **MONTPELIER)} == {"street"}
     assert suggest("Springf", bbox="-72.6,43.2,-72.4,43.4")[0]["region"] == "Vermont"
+
+
+def test_a_direction_never_joins_the_number(suggest):
+    assert {place["house_number"] for place in suggest("10 W Main", **MONTPELIER)} - {None} == {"10"}
+
+
+def test_two_houses_of_one_name_are_both_offered(suggest):
+    assert {place["postcode"] for place in suggest("Hauptstraße 5", lat=52.5, lon=13.4)} == {"10827", "13055"}
 
 
 def test_marks_alone_suggest_nothing_and_an_empty_text_is_refused(suggest):

@@ -28,6 +28,8 @@ STREET_LAYERS = LAYERS[:4]
         ("4 Mill Lane, Quillby VT", "hamlet", 4),
         ("4 Mill Lane, VT 05699", "hamlet", 4),
         ("4 Orchard Way, Burlington VT", "unplaced", 4),
+        ("4 Birch St, Somerville MA", "somerville", 4),
+        ("4 CR 12, Barre VT", "county", 4),
         ("10 rue rivoli paris", "rivoli", 10),
         ("10 r. de Rivoli, 75001 Paris", "rivoli", 10),
         ("10 rue du fbg st honore 75008 paris", "faubourg", 10),
@@ -72,6 +74,11 @@ def test_a_structured_query_finds_the_house(geocode):
         "10 rue de Rivoli, Montrouge",
         "10 rue Saint-Honoré, Paris",
         "4 Orchard Way, Shelburne VT",
+        "10 Wyandotte St, Detroit, MI",
+        "10 Birch St, Boston, MA",
+        "10 Birch St, Cambridge, MA",
+        "10 North Ave, Barre VT",
+        "Marktstraße 3, 10827 Berlin",
     ],
 )
 def test_no_other_street_stands_in(geocode, text):
@@ -106,6 +113,19 @@ def test_letters_fractions_and_ranges(geocode, line, number, match):
     assert (best["layer"], best["house_number"], best["match"]) == ("address", number, match)
 
 
+def test_a_house_under_its_post_offices_name_is_no_exact_match(geocode):
+    best = geocode("10 Oak St, Montpelier, VT 05602")[0]
+    assert (best["layer"], best["locality"], best["match"]) == ("address", "Middlesex", "fallback")
+
+
+def test_numbers_by_block_and_flats_are_no_ranges(geocode):
+    best = geocode("31-45 31st Ave, Astoria, NY 11106")[0]
+    assert best["layer"] == "interpolation" and best.metres_from((40.765, -73.9155)) < 1
+    assert geocode("33 31st Ave, Astoria, NY 11106")[0]["layer"] == "street"
+    assert geocode("9 Queen Street, Auckland 1010")[0]["layer"] == "street"
+    assert geocode("2/15 Queen Street, Auckland 1010")[0]["house_number"] == "15"
+
+
 def test_bis_is_the_registers_b(geocode):
     assert geocode("20 bis rue de Rivoli, Paris")[0]["house_number"] == "20 b"
 
@@ -126,6 +146,10 @@ def test_a_missing_number_lies_between_its_neighbours_on_its_own_side(geocode, n
     best = geocode(f"{number} Main St, Montpelier VT")[0]
     assert (best["layer"], best["match"], best["house_number"]) == ("interpolation", "fallback", str(number))
     assert best.metres_from(point("main", number)) < 1
+
+
+def test_a_letter_after_a_space_is_part_of_the_number(geocode):
+    assert geocode("12 B Main St, Montpelier VT")[0]["name"] == "12 B MAIN ST"
 
 
 def test_a_guess_at_the_spelling_is_not_interpolated(geocode):
@@ -166,8 +190,9 @@ def test_two_streets_meet(geocode, text, lat, lon, metres):
     assert best.metres_from((lat, lon)) < metres
 
 
-def test_streets_that_do_not_meet_give_the_first(geocode):
-    best = geocode("Main St & 5th Ave, Montpelier VT")[0]
+@pytest.mark.parametrize("text", ["Main St & 5th Ave, Montpelier VT", "Main St & Back St, Barre VT"])
+def test_streets_that_do_not_meet_give_the_first(geocode, text):
+    best = geocode(text)[0]
     assert (best["layer"], best["match"], best["street"]) == ("street", "fallback", "MAIN ST")
 
 
@@ -185,6 +210,7 @@ def test_with_no_town_a_house_is_a_guess_unless_the_focus_is_near(geocode):
 def test_filters_hold_for_houses(geocode):
     text = "12 Main St, Montpelier VT"
     assert geocode(text, layers="locality")[0]["label"] == "Montpelier, Vermont, United States"
+    assert geocode(text, layers="street")[0]["name"] == "MAIN ST"
     assert geocode(text, circle="44.2601,-72.5748,0.02")[0]["layer"] == "address"
     assert geocode(text, bbox="0,0,1,1") == geocode(text, country="DE") == []
 
