@@ -23,6 +23,8 @@ class Vocabulary:
         self.pairs: dict[tuple[str, ...], str] = {}
         """For spellings of two words, such as "N.W."."""
         self.spellings: dict[str, set[str]] = {}
+        self.readings: dict[str, set[str]] = {}
+        """Every meaning that a spelling may have."""
         self.standard: dict[str, str] = {}
         self.types: set[str] = set()
         self.leading_types: set[str] = set()
@@ -61,6 +63,7 @@ class Vocabulary:
     def _note(self, meaning: str, group: str, into: dict[str, str]) -> None:
         for words in map(fold_words, group.split()):
             self.spellings.setdefault(meaning, set()).add("".join(words))
+            self.readings.setdefault("".join(words), set()).add(meaning)
             if len(words) > 1:
                 self.pairs.setdefault(tuple(words), meaning)
             else:

@@ -40,7 +40,11 @@ def spelling_cost(asked: StreetName, known: StreetName, vocabulary: Vocabulary) 
     extra, missing = _unshared(asked.words, known.words), _unshared(known.words, asked.words)
     if not extra and not missing:
         return _REORDERED
-    costs = _joined_cost(extra, missing), _word_by_word_cost(asked, known, extra, missing, vocabulary)
+    are_runs = _is_run(extra, asked) and _is_run(missing, known)
+    costs = (
+        _joined_cost(extra, missing) if are_runs else None,
+        _word_by_word_cost(asked, known, extra, missing, vocabulary),
+    )
     return min((cost for cost in costs if cost is not None and cost <= _HIGHEST_COST), default=None)
 
 
@@ -55,6 +59,10 @@ def _unshared(words: tuple[Word, ...], others: tuple[Word, ...]) -> list[Word]:
     return unshared
 
 
+def _is_run(words: list[Word], name: StreetName) -> bool:
+    return any(list(name.words[start : start + len(words)]) == words for start in range(len(name.words)))
+
+
 def _joined_cost(extra: list[Word], missing: list[Word]) -> float | None:
     """For words that are cut elsewhere: "Broad Way", or "Hauptstrase", whose ending no longer shows."""
     asked, known = ("".join(word.text for word in words) for words in (extra, missing))
@@ -64,7 +72,7 @@ def _joined_cost(extra: list[Word], missing: list[Word]) -> float | None:
         return _RESPELT
     if len(extra) == len(missing) or min(len(extra), len(missing)) != 1:
         return None
-    if any(word.kind is Kind.DIRECTION for word in (*extra, *missing)):
+    if any(word.kind in (Kind.DIRECTION, Kind.ARTICLE) for word in extra) or missing[0].kind is Kind.DIRECTION:
         return None
     in_full = "".join(word.meaning for word in missing)
     return TYPO if min(OSA.distance(asked, known), OSA.distance(asked, in_full)) <= 1 else None
@@ -105,13 +113,17 @@ def _word_cost(asked: Word, known: Word, shares_a_name: bool, vocabulary: Vocabu
     if asked.text in listed or known.text in vocabulary.spellings.get(asked.meaning, ()):
         return _RESPELT
     is_listed = asked.meaning in vocabulary.spellings
-    if (is_listed and listed) or asked.meaning.isdigit() or asked.kind is Kind.DIRECTION:
+    if asked.meaning.isdigit() or asked.meaning in vocabulary.directions:
         return None
+    if is_listed and listed:
+        # "Mill" may be a slip for Mills, but "Lane" is none for Loop.
+        are_names = asked.kind is known.kind is Kind.NAME and len(asked.text) > _SHORTEST_FOR_ONE_EDIT
+        return TYPO if are_names and OSA.distance(asked.text, known.text) == 1 else None
     if asked.kind is Kind.ARTICLE and known.kind is not Kind.NAME:
         return None
     if known.meaning.isdigit():
         return _typo_cost(asked.text, listed, _SHORTEST_FOR_ONE_EDIT)
-    if listed and _shortens(asked.text, known.meaning):
+    if listed and (len(asked.text) > 1 or known.kind is Kind.TYPE) and _shortens(asked.text, known.meaning):
         return _ABBREVIATED
     is_small_word = known.kind is Kind.TYPE or (known.kind is Kind.ARTICLE and shares_a_name)
     spellings = listed if known.kind is Kind.TYPE else {known.text, known.meaning}
@@ -120,7 +132,11 @@ def _word_cost(asked: Word, known: Word, shares_a_name: bool, vocabulary: Vocabu
     # "J" may be Jean beside the rest of a name, and "Clf" Cliff anywhere. But "Elm" is not Elmwood.
     short, long = sorted((asked.text, known.text), key=len)
     is_plausible = (shares_a_name and len(short) <= _LONGEST_INITIALS) or _CONSONANTS.fullmatch(short[1:])
-    return _SHORTENED_NAME if is_plausible and asked.kind is known.kind and _shortens(short, long) else None
+    return (
+        _SHORTENED_NAME
+        if is_plausible and not is_listed and asked.kind is known.kind and _shortens(short, long)
+        else None
+    )
 
 
 def _typo_cost(asked: str, spellings: set[str], shortest: int) -> float | None:

@@ -64,11 +64,14 @@ def _similar_keys(asked: StreetName, keys: list[str], country: str) -> list[str]
     names = [word.meaning for word in asked.words if word.kind is Kind.NAME]
     shorter = ["".join(names[:index] + names[index + 1 :]) for index in range(len(names))]
     # A listed word has a key that need not look like it, as "5" for a misspelt "fifth".
-    meanings = vocabulary_of(country).meanings
+    vocabulary = vocabulary_of(country)
     mended = [
-        "".join([*names[:index], meanings[spelling], *names[index + 1 :]])
-        for index, name in enumerate(names)
-        for spelling, _, _ in process.extract(name, meanings.keys(), scorer=OSA.distance, score_cutoff=1)
+        "".join([*names[:index], meaning, *names[index + 1 :]])
+        for index, word in enumerate(word for word in asked.words if word.kind is Kind.NAME)
+        for spelling, _, _ in process.extract(
+            word.text, vocabulary.readings.keys(), scorer=OSA.distance, score_cutoff=1
+        )
+        for meaning in vocabulary.readings[spelling]
     ]
     as_written = "".join(word.text if word.kind is Kind.NAME else word.meaning for word in asked.words)
     similar = [
