@@ -1,11 +1,13 @@
+import json
 import shutil
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from model_store.bundle import load_bundle
+from model_store.bundle import LEXICON, MANIFEST, SHIPPED_BUNDLE, TOKENIZER, load_bundle, write_manifest
 from model_store.labels import LABELS
 from model_store.word_batch import split_batch
 from service.parser.crf import legal_moves
@@ -18,6 +20,7 @@ from train.errors import TrainingError
 from train.model import fit as fitting
 from train.model.batches import plain_batches, word_labels
 from train.model.export import restore_model, write_bundle
+from train.model.folding import with_folded_attention
 from train.model.live import live_parser
 from train.model.loss import crf_loss
 from train.model.network import Tagger
@@ -75,6 +78,26 @@ def test_the_shipped_model_is_restored_from_its_bundle(bundle):
     assert np.mean([restored == served for restored, served in pairs]) >= 0.99
 
 
+def test_a_bundle_of_the_first_release_still_answers_and_restores(tmp_path):
+    # The graphs are of a tiny untrained tagger that Waypost 0.1 exported.
+    folder = shutil.copytree(Path(__file__).parent / "released", tmp_path / "bundle")
+    for name in (TOKENIZER, LEXICON):
+        shutil.copy(SHIPPED_BUNDLE / name, folder)
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    write_manifest(folder, manifest["countries"], manifest["training"])
+    released, texts = load_bundle(folder), varied_addresses(50)
+
+    assert all(spans(Parser.load(folder, "cpu"), texts))
+    parsers = live_parser(restore_model(released), released.encoder), Parser(released, graph_session(released, "fp16"))
+    np.testing.assert_allclose(*(parser.parse(texts)[0].scores.emissions for parser in parsers), atol=0.2)
+
+
+def test_folded_attention_gives_the_same_scores(bundle):
+    model = restore_model(bundle)
+    for batch in plain_batches([Row(text, []) for text in varied_addresses(30)], bundle.encoder, 100):
+        torch.testing.assert_close(with_folded_attention(model)(*batch.inputs), model(*batch.inputs), atol=1e-3, rtol=0)
+
+
 def test_film_starts_as_no_change(bundle):
     (batch,) = plain_batches([Row("12 Main St", [])], bundle.encoder, 100)
     with_film, without = (Tagger(ModelConfig(locale_film=on), bundle.encoder) for on in (True, False))
@@ -92,8 +115,9 @@ def test_the_other_side_of_every_switch_exports_and_restores(bundle, tmp_path):
     write_bundle(model, bundle.encoder, [Row(text, []) for text in texts], tmp_path / "bundle", {})
     restored = restore_model(load_bundle(tmp_path / "bundle"))
     for name, value in model.state_dict().items():
-        # Within the rounding to seven bits.
-        torch.testing.assert_close(restored.state_dict()[name], value, atol=value.abs().max().item() / 110, rtol=0)
+        # Within the rounding to seven bits. The pieces share their steps with the traits.
+        largest = (model.traits.weight if name == "pieces.weight" else value).abs().max().item()
+        torch.testing.assert_close(restored.state_dict()[name], value, atol=largest / 110, rtol=0)
     assert len(Parser.load(tmp_path / "bundle", "cpu").parse(texts)) == len(texts)
 
 

@@ -21,8 +21,10 @@ from train.config import ModelConfig
 from train.corpus.records import Row, thinned
 from train.files import staged
 from train.model.batches import plain_batches
+from train.model.folding import with_folded_attention
 from train.model.network import Tagger
-from train.model.quantise import input_ranges, quantise, with_rounded_weights
+from train.model.quantise import input_ranges, quantise, take_rounded_weights
+from train.model.reshapes import fix_reshapes
 
 _OPSET = 20
 _RANGE_BATCH_WORDS = 4096
@@ -40,14 +42,15 @@ def write_bundle(model: Tagger, encoder: Encoder, rows: Sequence[Row], out: Path
     served = _Served(model.config, encoder).eval()
     served.load_state_dict(model.state_dict())
     batches = plain_batches(thinned(rows, _MOST_RANGE_ROWS), encoder, _RANGE_BATCH_WORDS)
-    graph = _trace(served, encoder)
+    folded = with_folded_attention(served)
+    int8, rounded = quantise(_trace(folded, encoder), input_ranges(folded, batches))
+    # This graph keeps the network's own form, so that fine-tuning can restore it.
+    floats = _trace(served, encoder)
+    take_rounded_weights(floats, rounded)
     with staged(out) as draft:
         draft.mkdir()
-        int8 = quantise(graph, input_ranges(served, batches))
         onnx.save(int8, draft / GRAPHS["int8"])
-        onnx.save(
-            convert_float_to_float16(with_rounded_weights(graph, int8), keep_io_types=True), draft / GRAPHS["fp16"]
-        )
+        onnx.save(convert_float_to_float16(floats, keep_io_types=True), draft / GRAPHS["fp16"])
         np.save(draft / TRANSITIONS, served.transitions.detach().numpy())
         (draft / TOKENIZER).write_bytes(encoder.tokenizer.serialized_model_proto())
         encoder.lexicon.save(draft / LEXICON)
@@ -65,7 +68,7 @@ def restore_model(bundle: Bundle) -> Tagger:
     return model
 
 
-def _trace(model: _Served, encoder: Encoder) -> onnx.ModelProto:
+def _trace(model: Tagger, encoder: Encoder) -> onnx.ModelProto:
     encoded = encoder.encode(["1 Main St Oakland CA"] * 3)
     _, rows = next(encoded.groups(len(encoded.pieces)))
     inputs = {name: torch.from_numpy(value) for name, value in encoded.inputs(rows).items()}
@@ -84,5 +87,6 @@ def _trace(model: _Served, encoder: Encoder) -> onnx.ModelProto:
     # The exporter notes source paths on every node. They do not belong in a shipped file.
     for part in (graph.graph, *graph.graph.node, *graph.graph.input, *graph.graph.output, *graph.graph.initializer):
         del part.metadata_props[:]
+    fix_reshapes(graph.graph)
     del graph.graph.value_info[:]
     return graph

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from model_store.encoder import PIECES_PER_WORD, TRAITS_PER_WORD, Encoder
+from model_store.encoder import LONGEST_WINDOW, PIECES_PER_WORD, TRAITS_PER_WORD, Encoder
 from model_store.labels import LABELS
 from model_store.lexicon import COUNTRY_SLOTS, EVIDENCE_BITS
 from train.config import ModelConfig
@@ -26,10 +26,10 @@ class Dense(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, rows: Tensor) -> Tensor:
-        return torch.addmm(self.bias, rows, self.weight)
+        return rows @ self.weight + self.bias
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.heads = config.heads
@@ -44,21 +44,23 @@ class _Block(nn.Module):
         self.feed_out = Dense(config.feed_forward, config.width, gain=0.5)
 
     def forward(self, states: Tensor, offsets: Tensor) -> Tensor:
-        width = states.shape[1]
-        heads = self.attention_in(self.attention_norm(states))
-        heads = heads.reshape(-1, offsets.shape[0], 3 * self.heads, width // self.heads).transpose(1, 2)
+        states = states + self.attend(self.attention_norm(states), nn.functional.embedding(offsets, self.offset_bias))
+        return states + self.feed_out(self.feed_in(self.feed_norm(states)).relu())
+
+    def attend(self, words: Tensor, bias: Tensor) -> Tensor:
+        """`bias` is (words, words, heads)."""
+        texts, length, width = words.shape
+        heads = self.attention_in(words).reshape(texts, length, 3 * self.heads, width // self.heads).transpose(1, 2)
         queries, keys, values = heads.split(self.heads, dim=1)
         # Tiny batched products are faster in fp32 than in bf16.
-        with torch.autocast(states.device.type, enabled=False):
+        with torch.autocast(words.device.type, enabled=False):
             scores = queries.float() @ keys.float().transpose(2, 3) / math.sqrt(width // self.heads)
-            bias = nn.functional.embedding(offsets, self.offset_bias).permute(2, 0, 1)
-            attended = (scores + bias).softmax(-1) @ values.float()
-        states = states + self.attention_out(attended.transpose(1, 2).reshape(-1, width))
-        return states + self.feed_out(self.feed_in(self.feed_norm(states)).relu())
+            attended = (scores + bias.permute(2, 0, 1)).softmax(-1) @ values.float()
+        return self.attention_out(attended.transpose(1, 2).reshape(texts, length, width))
 
 
 class Tagger(nn.Module):
-    """Takes texts of equal length. Inside, every word of the batch is one row."""
+    """Takes texts of equal length."""
 
     def __init__(self, config: ModelConfig, encoder: Encoder) -> None:
         super().__init__()
@@ -73,12 +75,15 @@ class Tagger(nn.Module):
         inputs = PIECES_PER_WORD * config.piece_width + TRAITS_PER_WORD * _TRAIT_WIDTH + evidence_width
         self.word = Dense(inputs, config.width, gain=3.0)
         self.neighbours = Dense(3 * config.width, config.width)
-        self.blocks = nn.ModuleList(_Block(config) for _ in range(config.layers))
+        self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
         self.norm = nn.LayerNorm(config.width)
         self.locale = Dense(config.width, len(encoder.countries))
         self.film = Dense(config.width, 2 * config.width, gain=0.0) if config.locale_film else None
         self.labels = Dense(config.width, len(LABELS))
         self.transitions = nn.Parameter(torch.zeros(len(LABELS) + 1, len(LABELS) + 1), config.learned_crf)
+        positions = torch.arange(LONGEST_WINDOW, dtype=torch.int32)
+        offsets = (positions - positions[:, None]).clamp(-_FARTHEST_OFFSET, _FARTHEST_OFFSET) + _FARTHEST_OFFSET
+        self.offsets = nn.Buffer(offsets, persistent=False)
 
     def forward(self, pieces: Tensor, traits: Tensor, evidence: Tensor) -> tuple[Tensor, Tensor]:
         """Each word's label scores, and each text's country scores."""
@@ -88,24 +93,22 @@ class Tagger(nn.Module):
             self.traits(traits).flatten(2),
             evidence[..., self.evidence_bits].float(),
         ]
-        states = self.word(torch.cat(parts, dim=2).flatten(0, 1))
+        states = self.word(torch.cat(parts, dim=2))
 
-        padded = nn.functional.pad(states.relu().reshape(-1, length, width), (0, 0, 1, 1))
+        padded = nn.functional.pad(states.relu(), (0, 0, 1, 1))
         window = torch.cat([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], dim=2)
-        states = states + self.neighbours(window.flatten(0, 1))
+        states = states + self.neighbours(window)
 
-        positions = torch.arange(length, device=pieces.device)
-        offsets = (positions - positions[:, None]).clamp(-_FARTHEST_OFFSET, _FARTHEST_OFFSET) + _FARTHEST_OFFSET
+        offsets = self.offsets.narrow(0, 0, length).narrow(1, 0, length)
         for block in self.blocks:
             states = block(states, offsets)
-        states = self.norm(states).reshape(-1, length, width)
+        states = self.norm(states)
 
         summary = states.mean(dim=1)
         if self.film:
             change = self.film(summary)[:, None]
             states = states * (1 + change[..., :width]) + change[..., width:]
-        emissions = self.labels(states.flatten(0, 1)).reshape(-1, length, len(LABELS))
-        return emissions.float(), self.locale(summary).float()
+        return self.labels(states).float(), self.locale(summary).float()
 
 
 def _embedding(count: int, width: int, spread: float) -> nn.Embedding:

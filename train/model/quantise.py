@@ -1,8 +1,8 @@
 """Rewrites the fp32 graph in int8. Activation scales are fixed, so an answer never depends on the rest of its batch."""
 
-import copy
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -17,9 +17,9 @@ Range = tuple[float, float]
 
 # Seven bits: with eight, processors without VNNI saturate their 16-bit sums.
 _LARGEST_WEIGHT = 63
-_LARGEST_TABLE_VALUE = 127
 _ACTIVATION_STEPS = 255
-_TABLES = ("pieces.weight",)
+# Operators that only move values about.
+_MOVERS = ("Concat", "Gather", "Reshape", "Slice")
 _RUNTIME_OPERATORS = "com.microsoft"
 
 
@@ -40,59 +40,102 @@ def input_ranges(model: Tagger, batches: Iterable[Batch]) -> dict[str, Range]:
         model(*batch.inputs)
     for hook in hooks:
         hook.remove()
+    # The embedding tables are stored in the first layer's steps, and must lose no rare piece.
+    tables = torch.cat([model.pieces.weight.flatten(), model.traits.weight.flatten(), torch.ones(1)])
+    extremes["word.weight"] = [(tables.min().item(), tables.max().item())]
     return {name: tuple(np.mean(seen, axis=0).tolist()) for name, seen in extremes.items()}
 
 
-def quantise(model: onnx.ModelProto, ranges: dict[str, Range]) -> onnx.ModelProto:
-    values = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-    nodes: list[onnx.NodeProto] = []
-    for node in model.graph.node:
-        if node.op_type == "Gemm":
-            nodes += _dense(node, values, ranges[node.input[1]])
-        elif node.op_type == "Gather" and node.input[0] in _TABLES:
-            nodes += _table(node, values)
-        else:
-            nodes.append(node)
-    tensors = [numpy_helper.from_array(value, name) for name, value in values.items()]
-    graph = helper.make_graph(nodes, "tagger", model.graph.input, model.graph.output, tensors)
+def quantise(model: onnx.ModelProto, ranges: dict[str, Range]) -> tuple[onnx.ModelProto, dict[str, NDArray]]:
+    """The int8 graph, and by name the values to which it rounds the weights."""
+    int8 = _Int8Graph(model.graph, ranges)
+    for output in model.graph.output:
+        int8.add_floats(output.name)
+    tensors = [numpy_helper.from_array(value, name) for name, value in int8.constants.items()]
+    graph = helper.make_graph(list(int8.nodes.values()), "tagger", model.graph.input, model.graph.output, tensors)
     operators = [*model.opset_import, helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
-    return helper.make_model(graph, opset_imports=operators, ir_version=model.ir_version)
+    return helper.make_model(graph, opset_imports=operators, ir_version=model.ir_version), int8.rounded
 
 
-def with_rounded_weights(model: onnx.ModelProto, int8: onnx.ModelProto) -> onnx.ModelProto:
-    """The fp32 graph with its int8 form's weights, so that replicas on a GPU and on a CPU seldom answer differently."""
-    values = {tensor.name: numpy_helper.to_array(tensor) for tensor in int8.graph.initializer}
-    rounded = copy.deepcopy(model)
-    for tensor in rounded.graph.initializer:
-        if (scale := values.get(f"{tensor.name}.scale")) is not None:
-            tensor.CopyFrom(numpy_helper.from_array(values[tensor.name] * scale, tensor.name))
-    return rounded
+def take_rounded_weights(model: onnx.ModelProto, rounded: dict[str, NDArray]) -> None:
+    """Gives an fp32 graph the int8 one's weights, so that replicas on a GPU and on a CPU seldom answer differently."""
+    for tensor in model.graph.initializer:
+        if tensor.name in rounded:
+            tensor.CopyFrom(numpy_helper.from_array(rounded[tensor.name], tensor.name))
 
 
-def _dense(node: onnx.NodeProto, values: dict[str, NDArray], inputs: Range) -> list[onnx.NodeProto]:
-    rows, weight, *bias = node.input
-    step = (max(inputs[1], 0) - min(inputs[0], 0)) / _ACTIVATION_STEPS
-    values[weight], values[f"{weight}.scale"] = _rounded(values[weight], _LARGEST_WEIGHT, axis=0)
-    values[f"{weight}.step"] = np.array(step, np.float32)
-    values[f"{weight}.zero"] = np.array(round(-min(inputs[0], 0) / step), np.uint8)
-    operands = [f"{weight}.input", weight, f"{weight}.step", f"{weight}.scale", f"{weight}.zero", "", *bias]
-    return [
-        helper.make_node("QuantizeLinear", [rows, f"{weight}.step", f"{weight}.zero"], [f"{weight}.input"]),
-        helper.make_node("MatMulIntegerToFloat", operands, node.output, domain=_RUNTIME_OPERATORS),
-    ]
+class _Layer(NamedTuple):
+    """The names of a dense layer's operands in the fp32 graph."""
+
+    rows: str
+    weight: str
+    bias: str
 
 
-def _table(node: onnx.NodeProto, values: dict[str, NDArray]) -> list[onnx.NodeProto]:
-    table, ids = node.input
-    values[table], values[f"{table}.scale"] = _rounded(values[table], _LARGEST_TABLE_VALUE, axis=None)
-    # Not DequantizeLinear: onnxruntime's optimiser would quantise what follows it again, which spoils the answers.
-    return [
-        helper.make_node("Gather", [table, ids], [f"{table}.rows"]),
-        helper.make_node("Cast", [f"{table}.rows"], [f"{table}.steps"], to=onnx.TensorProto.FLOAT),
-        helper.make_node("Mul", [f"{table}.steps", f"{table}.scale"], node.output),
-    ]
+class _Int8Graph:
+    """Grows from the outputs back, so it holds only what they need. Each `add_` method returns its tensor's name."""
 
+    def __init__(self, graph: onnx.GraphProto, ranges: dict[str, Range]) -> None:
+        self.nodes: dict[str, onnx.NodeProto] = {}
+        self.constants: dict[str, NDArray] = {}
+        self.rounded: dict[str, NDArray[np.float32]] = {}
+        self._makers = {node.output[0]: node for node in graph.node}
+        self._values = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+        self._layers: dict[str, _Layer] = {}
+        for node in graph.node:
+            # The exporter writes a layer as one Gemm, or as a MatMul and an Add. It leaves out a bias of zeros.
+            if node.op_type in ("Gemm", "MatMul") and node.input[1] in ranges:
+                self._layers[node.output[0]] = _Layer(*[*node.input, ""][:3])
+                self._round_layer(node.input[1], *ranges[node.input[1]])
+            elif node.op_type == "Add" and node.input[0] in self._layers and node.input[1] in self._values:
+                self._layers[node.output[0]] = self._layers[node.input[0]]._replace(bias=node.input[1])
 
-def _rounded(weights: NDArray, largest: int, axis: int | None) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    scales = np.asarray(np.abs(weights).max(axis=axis).clip(min=1e-8) / largest, np.float32)
-    return np.round(weights / scales).astype(np.int8), scales
+    def add_floats(self, name: str) -> str:
+        """A tensor as the fp32 graph has it."""
+        if name in self._values:
+            self.constants[name] = self._values[name]
+        elif name in self.nodes:
+            pass
+        elif name in self._layers:
+            rows, weight, bias = self._layers[name]
+            operands = [self._add_bytes(rows, weight), weight, f"{weight}.step", f"{weight}.scale", f"{weight}.zero"]
+            self._add("MatMulIntegerToFloat", [*operands, "", self.add_floats(bias)], name, _RUNTIME_OPERATORS)
+        elif name in self._makers:
+            self._add_like(self._makers[name], list(map(self.add_floats, self._makers[name].input)), name)
+        return name
+
+    def _round_layer(self, weight: str, least: float, most: float) -> None:
+        step = (max(most, 0) - min(least, 0)) / _ACTIVATION_STEPS
+        scales = np.abs(self._values[weight]).max(axis=0).clip(min=1e-8) / _LARGEST_WEIGHT
+        self.constants |= {
+            weight: np.round(self._values[weight] / scales).astype(np.int8),
+            f"{weight}.scale": scales,
+            f"{weight}.step": np.array(step, np.float32),
+            f"{weight}.zero": np.array(round(-min(least, 0) / step), np.uint8),
+        }
+        self.rounded[weight] = self.constants[weight] * scales
+
+    def _add_bytes(self, name: str, reader: str) -> str:
+        """A tensor in the steps of the layer that reads it. It is rounded early, since bytes are cheaper to move."""
+        node, target, scale = self._makers.get(name), f"{name}.for.{reader}", [f"{reader}.step", f"{reader}.zero"]
+        step, zero = map(self.constants.__getitem__, scale)
+        if node is None:
+            steps = np.round(self._values[name] / step + zero).clip(0, _ACTIVATION_STEPS)
+            self.constants[target], self.rounded[name] = steps.astype(np.uint8), (steps - zero) * step
+        elif node.op_type == "Relu" and zero == 0:
+            return self._add_bytes(node.input[0], reader)
+        elif node.op_type in _MOVERS or (node.op_type == "Pad" and zero == 0):
+            moved = len(node.input) if node.op_type == "Concat" else 1
+            sources = [self._add_bytes(source, reader) for source in node.input[:moved]]
+            self._add_like(node, [*sources, *map(self.add_floats, node.input[moved:])], target)
+        else:
+            self._add("QuantizeLinear", [self.add_floats(name), *scale], target)
+        return target
+
+    def _add(self, operator: str, inputs: list[str], output: str, domain: str | None = None, **options: Any) -> None:
+        self.nodes.setdefault(output, helper.make_node(operator, inputs, [output], domain=domain, **options))
+
+    def _add_like(self, node: onnx.NodeProto, inputs: list[str], output: str) -> None:
+        self._add(
+            node.op_type, inputs, output, **{part.name: helper.get_attribute_value(part) for part in node.attribute}
+        )
