@@ -10,16 +10,16 @@ from sentencepiece import SentencePieceProcessor
 
 from model_store.compiling import compiled
 from model_store.lexicon import EVIDENCE_BITS, Lexicon
-from model_store.shapes import SHAPE_COUNT, Gap, word_shape
+from model_store.shapes import SHAPE_COUNT, Gap
 from model_store.text.folding import fold
-from model_store.text.memo import BatchMemo
 from model_store.word_batch import WordBatch, split_batch
+from model_store.word_memo import WordMemo
 
 PIECES_PER_WORD = 4
 NO_PIECE = 0
-# What a word is wherever it stands: its pieces, its shape and the size of its folded form, which follows.
-_FACTS = struct.Struct(f"={PIECES_PER_WORD + 2}i")
-_SHAPE, _SIZE = PIECES_PER_WORD, PIECES_PER_WORD + 1
+# What a word is wherever it stands: its pieces and the size of its folded form, which follows.
+_FACTS = struct.Struct(f"={PIECES_PER_WORD + 1}i")
+_SIZE = PIECES_PER_WORD
 _FACT_BYTES = _FACTS.size
 # For a list, SentencePiece starts a thread, which costs as much as this many calls.
 _FEW_WORDS = 40
@@ -65,56 +65,60 @@ class Encoder:
         self.countries = tuple(countries)
         self.trait_count = int(_TRAIT_OFFSETS[-1]) + len(countries) + 1
         self._hint_ids: dict[str | None, int] = {code: index for index, code in enumerate(countries, start=1)}
-        self._records = BatchMemo(self._word_records)
+        self._records = WordMemo(self._word_records)
 
     def encode(self, texts: Sequence[str], country_hints: Sequence[str | None] | None = None) -> Encoded:
         words = split_batch(texts)
         hints = np.zeros(len(texts), np.int32)
         if country_hints and any(country_hints):
             hints[:] = [self._hint_ids.get(hint, 0) for hint in country_hints]
-        records = np.frombuffer(b"".join(self._records.look_up(words.words)), np.uint8)
-        pieces, traits, letters = _spread(records, words.bounds, words.gaps, hints)
-        return Encoded(words, pieces, traits, self.lexicon.evidence(words, letters))
+        pieces, letters, ends = _unpack(*self._records.look_up(words))
+        traits = _traits(words.bounds, words.shapes, words.gaps, hints)
+        return Encoded(words, pieces, traits, self.lexicon.evidence(words, (letters, ends, words.shapes)))
 
     def _word_records(self, words: list[str]) -> list[bytes]:
         """Each word's facts and folded form. Of its pieces the first two and last two ("…strasse") say the most."""
         folded, encode = list(map(str.encode, map(fold, words))), self.tokenizer.encode
         pieces = encode(folded, num_threads=1) if len(words) > _FEW_WORDS else map(encode, folded)
         records = []
-        for ids, shape, letters in zip(pieces, map(word_shape, words), folded, strict=True):
+        for ids, letters in zip(pieces, folded, strict=True):
             if len(ids) < 2:
                 only = ids[0] if ids else NO_PIECE
                 ids = only, NO_PIECE, NO_PIECE, only
-            records.append(_FACTS.pack(ids[0], ids[1], ids[-2], ids[-1], shape, len(letters)) + letters)
+            records.append(_FACTS.pack(ids[0], ids[1], ids[-2], ids[-1], len(letters)) + letters)
         return records
 
 
 @compiled
-def _spread(records: NDArray, bounds: NDArray, gaps: NDArray, hints: NDArray) -> tuple:
-    """The words' pieces and traits, and their letters for the lexicon."""
-    count, read = bounds[-1], 0
-    pieces, traits = np.empty((count, PIECES_PER_WORD), np.int32), np.empty((count, TRAITS_PER_WORD), np.int32)
-    letters, ends, shapes = np.empty(len(records), np.uint8), np.zeros(count + 1, np.int64), np.empty(count, np.uint8)
-    fact_bytes = np.empty(_FACT_BYTES, np.uint8)
-    facts = fact_bytes.view(np.int32)
+def _unpack(records: NDArray, offsets: NDArray) -> tuple:
+    """The words' pieces, their folded forms end to end, and where each of those ends."""
+    fact_bytes = np.empty((len(offsets), _FACT_BYTES), np.uint8)
+    for word, offset in enumerate(offsets):
+        for index in range(_FACT_BYTES):
+            fact_bytes[word, index] = records[offset + index]
+    facts, ends = fact_bytes.view(np.int32), np.zeros(len(offsets) + 1, np.int64)
+    for word in range(len(offsets)):
+        ends[word + 1] = ends[word] + facts[word, _SIZE]
+    letters = np.empty(ends[-1], np.uint8)
+    for word, offset in enumerate(offsets):
+        for index in range(facts[word, _SIZE]):
+            letters[ends[word] + index] = records[offset + _FACT_BYTES + index]
+    return facts[:, :PIECES_PER_WORD].copy(), letters, ends
+
+
+@compiled
+def _traits(bounds: NDArray, shapes: NDArray, gaps: NDArray, hints: NDArray) -> NDArray:
+    traits = np.empty((len(shapes), TRAITS_PER_WORD), np.int32)
     for text, hint in enumerate(hints):
         first, last = bounds[text], bounds[text + 1] - 1
         for word in range(first, last + 1):
-            for index in range(_FACT_BYTES):
-                fact_bytes[index] = records[read + index]
-            for index in range(facts[_SIZE]):
-                letters[ends[word] + index] = records[read + _FACT_BYTES + index]
-            read += _FACT_BYTES + facts[_SIZE]
-            ends[word + 1], shapes[word] = ends[word] + facts[_SIZE], facts[_SHAPE]
-            for piece in range(PIECES_PER_WORD):
-                pieces[word, piece] = facts[piece]
             traits[word, 0], traits[word, 1], traits[word, 2] = shapes[word], gaps[word], gaps[word + 1]
             traits[word, 3] = min(word - first, _FARTHEST_POSITION)
             traits[word, 4] = min(last - word, _FARTHEST_POSITION)
             traits[word, 5] = hint
             for trait in range(TRAITS_PER_WORD):
                 traits[word, trait] += _TRAIT_OFFSETS[trait]
-    return pieces, traits, (letters, ends, shapes)
+    return traits
 
 
 @compiled

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model_store.compiling import compiled, inner
-from model_store.shapes import FIRST_LETTER_SHAPE, FIRST_NUMBER_SHAPE, Gap, word_shape
+from model_store.shapes import FIRST_LETTER_SHAPE, FIRST_NUMBER_SHAPE, Gap
 from model_store.text.folding import fold
-from model_store.word_batch import WordBatch, split_batch
+from model_store.word_batch import WordBatch, spelt_words, split_batch
 
 
 class Kind(IntEnum):
@@ -86,9 +86,9 @@ class Lexicon:
 
 def phrase_keys(phrases: Sequence[str]) -> NDArray[np.uint32]:
     batch = split_batch(phrases)
-    folded = [fold(word).encode() for word in batch.words]
-    ends, shapes = np.cumsum([0, *map(len, folded)]), np.fromiter(map(word_shape, batch.words), np.uint8)
-    return _whole_text_keys((np.frombuffer(b"".join(folded), np.uint8), ends, shapes), batch.bounds)
+    folded = [fold(word).encode() for word in spelt_words(batch.spelt)]
+    ends = np.cumsum([0, *map(len, folded)])
+    return _whole_text_keys((np.frombuffer(b"".join(folded), np.uint8), ends, batch.shapes), batch.bounds)
 
 
 @compiled

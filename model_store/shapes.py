@@ -3,7 +3,9 @@
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
+from model_store.compiling import inner
 from model_store.text.words import is_mark
 
 _LONGEST_NUMBER = 11
@@ -16,20 +18,40 @@ SHAPE_COUNT = _LOOKS.stop
 FIRST_LETTER_SHAPE = _LOWER
 FIRST_NUMBER_SHAPE = _NUMBER
 
+_DECIMAL, _ZERO, _ALPHANUMERIC, _SMALL, _CAPITAL, _DIGRAPH = (1 << bit for bit in range(6))
 
-def word_shape(word: str) -> int:
-    """An id for the word's case or kind, and its length. Marks come first and numbers last."""
-    if word.isdecimal():
-        look, longest = _NUMBER if int(word[0]) else _ZERO_LED_NUMBER, _LONGEST_NUMBER
-    elif is_mark(word):
-        look, longest = _MARK, _LONGEST_WORD
-    elif word.islower():
-        look, longest = _LOWER, _LONGEST_WORD
-    elif word.isupper():
-        look, longest = _UPPER, _LONGEST_WORD
+
+def character_look(character: str) -> int:
+    """A bit for each thing about a character that bears on its word's shape."""
+    facts = {
+        _DECIMAL: character.isdecimal(),
+        _ZERO: character.isdecimal() and not int(character),
+        _ALPHANUMERIC: not is_mark(character),
+        _SMALL: character.islower(),
+        _CAPITAL: character.isupper(),
+        _DIGRAPH: character.istitle() and not character.isupper(),
+    }
+    return sum(bit for bit, holds in facts.items() if holds)
+
+
+@inner
+def word_shape(looks: NDArray) -> int:
+    """An id for a word's case or kind, and its length, from its characters' looks. Marks come first, numbers last."""
+    first = some = every = looks[0]
+    for look in looks:
+        some, every = some | look, every & look
+    if every & _DECIMAL:
+        return (_ZERO_LED_NUMBER if first & _ZERO else _NUMBER) + min(len(looks), _LONGEST_NUMBER) - 1
+    cases = some & (_SMALL | _CAPITAL | _DIGRAPH)
+    if not first & _ALPHANUMERIC:
+        kind = _MARK
+    elif cases == _SMALL:
+        kind = _LOWER
+    elif cases == _CAPITAL:
+        kind = _UPPER
     else:
-        look, longest = _TITLE if word[0].isupper() else _OTHER_LETTERS, _LONGEST_WORD
-    return look + (len(word) if len(word) < longest else longest) - 1
+        kind = _TITLE if first & _CAPITAL else _OTHER_LETTERS
+    return kind + min(len(looks), _LONGEST_WORD) - 1
 
 
 class Gap(IntEnum):

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from model_store.labels import LABEL_IDS, TAGS
 from model_store.text.folding import fold, fold_words
-from model_store.text.memo import MAX_ENTRIES, BatchMemo
 from model_store.text.postcodes import find_postcodes
 from model_store.text.words import split_with_gaps, split_words
 from model_store.word_batch import split_batch
+from model_store.word_memo import WordMemo
 
 # The splitting of FOLDING_VERSION 1, which released bundles and gazetteers rely on.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
@@ -89,12 +89,36 @@ def test_postcodes_are_found_by_their_shape(text, found):
     assert keys == found
 
 
-def test_a_batch_memo_answers_whole_and_then_forgets_when_it_is_full():
-    asked = []
-    memo = BatchMemo(lambda words: asked.extend(words) or map(len, words))
-    assert memo.look_up(["a", "bc", "a"]) == [1, 2, 1]
-    assert memo.look_up(["bc"]) == [2] and sorted(asked) == ["a", "bc"]
+def test_words_have_one_shape_if_they_look_alike():
+    alike = [
+        "Main Żory McCo",
+        "main żory",
+        "MAIN ŻORY",
+        "ǅain दिलि",
+        "1234 ١٢٣٤",
+        "0123 ٠١٢٣",
+        "Street Boulevard",
+        "# &",
+    ]
+    shapes = [set(split_batch([words]).shapes) for words in alike]
+    assert all(len(own) == 1 for own in shapes) and len(set.union(*shapes)) == len(alike)
 
-    many = list(map(str, range(MAX_ENTRIES)))
-    assert memo.look_up(["a", *many]) == [1, *map(len, many)]
-    assert memo.look_up(["a"]) == [1] and asked.count("a") == 2
+
+def test_the_word_memo_computes_each_word_once_and_outlives_overflow_and_failure():
+    asked = []
+
+    def compute(words):
+        asked.extend(words)
+        return [b"%6d" % int(word) for word in words]
+
+    def numbers(text):
+        records, offsets = memo.look_up(split_batch([text]))
+        return [int(records[offset : offset + 6].tobytes()) for offset in offsets]
+
+    memo = WordMemo(compute)
+    assert numbers("1 23 1") == [1, 23, 1] and numbers("23 4") == [23, 4]
+    assert asked == ["1", "23", "4"]
+    assert numbers(" ".join(map(str, range(140_000)))) == list(range(140_000))
+    with pytest.raises(ValueError, match="seven"):
+        numbers("900000 seven")
+    assert numbers("900000 1") == [900_000, 1]
