@@ -124,8 +124,8 @@ class Parser:
             )
         ]
 
-    def other_readings(self, parse: Parse, _country_hint: str | None = None) -> list[Reading]:
-        """The next-best ways to tag a parsed text, as far as they are plausible. Its own hint still holds."""
+    def other_readings(self, parse: Parse) -> list[Reading]:
+        """The next-best ways to tag a parsed text, as far as they are plausible."""
         if parse.confidence > 1 - _LEAST_READING_ODDS or len(parse.text) > _MOST_REREAD_CHARACTERS:
             return []
         words = parse.scores.words

@@ -108,7 +108,8 @@ def test_film_starts_as_no_change(bundle):
 def test_the_other_side_of_every_switch_exports_and_restores(bundle, tmp_path):
     shipped = ModelConfig(**bundle.training["model"])
     switches = {name: not value for name, value in shipped if isinstance(value, bool)}
-    model, texts = Tagger(shipped.model_copy(update=switches), bundle.encoder), varied_addresses(50)
+    # With this many heads, attention is exported unfolded.
+    model, texts = Tagger(shipped.model_copy(update=switches | {"heads": 4}), bundle.encoder), varied_addresses(50)
     with torch.no_grad():
         for value in model.parameters():
             value += 0.05 * torch.randn_like(value) * value.requires_grad

@@ -79,7 +79,7 @@ class _Int8Graph:
         self.nodes: dict[str, onnx.NodeProto] = {}
         self.constants: dict[str, NDArray] = {}
         self.rounded: dict[str, NDArray[np.float32]] = {}
-        self._makers = {node.output[0]: node for node in graph.node}
+        self._makers = {name: node for node in graph.node for name in node.output}
         self._values = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
         self._layers: dict[str, _Layer] = {}
         for node in graph.node:
@@ -101,7 +101,10 @@ class _Int8Graph:
             operands = [self._add_bytes(rows, weight), weight, f"{weight}.step", f"{weight}.scale", f"{weight}.zero"]
             self._add("MatMulIntegerToFloat", [*operands, "", self.add_floats(bias)], name, _RUNTIME_OPERATORS)
         elif name in self._makers:
-            self._add_like(self._makers[name], list(map(self.add_floats, self._makers[name].input)), name)
+            node = self._makers[name]
+            for source in node.input:
+                self.add_floats(source)
+            self.nodes.setdefault(node.output[0], node)
         return name
 
     def _round_layer(self, weight: str, least: float, most: float) -> None:
@@ -127,15 +130,11 @@ class _Int8Graph:
         elif node.op_type in _MOVERS or (node.op_type == "Pad" and zero == 0):
             moved = len(node.input) if node.op_type == "Concat" else 1
             sources = [self._add_bytes(source, reader) for source in node.input[:moved]]
-            self._add_like(node, [*sources, *map(self.add_floats, node.input[moved:])], target)
+            options = {part.name: helper.get_attribute_value(part) for part in node.attribute}
+            self._add(node.op_type, [*sources, *map(self.add_floats, node.input[moved:])], target, **options)
         else:
             self._add("QuantizeLinear", [self.add_floats(name), *scale], target)
         return target
 
     def _add(self, operator: str, inputs: list[str], output: str, domain: str | None = None, **options: Any) -> None:
         self.nodes.setdefault(output, helper.make_node(operator, inputs, [output], domain=domain, **options))
-
-    def _add_like(self, node: onnx.NodeProto, inputs: list[str], output: str) -> None:
-        self._add(
-            node.op_type, inputs, output, **{part.name: helper.get_attribute_value(part) for part in node.attribute}
-        )
