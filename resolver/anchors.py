@@ -27,6 +27,7 @@ _SEPARATOR_DROPPED = 0.8
 _SEPARATOR_ADDED = 0.6
 # And when a spreadsheet must have dropped its leading zeros, or its prefix is another country's.
 _ZEROS_DROPPED = 0.7
+_SURE_OF_COUNTRY = 0.99
 _OTHER_PREFIX = 0.4
 _MOST_ZEROS_DROPPED = {3: 2, 4: 1, 5: 1, 6: 1, 7: 1}
 
@@ -95,7 +96,8 @@ def _fitting_areas(
         for area in _without_repeats(areas, query)
         if countries is None or area.country in countries
     ]
-    if trust == _TAGGED and written.isdigit() and written[0] != "0" and countries is None:
+    is_number = trust == _TAGGED and written.isdigit() and written[0] != "0" and countries is None
+    if is_number and not any(query.parsed_countries.get(area.country, 0) > _SURE_OF_COUNTRY for area in areas):
         for zeros in range(1, _MOST_ZEROS_DROPPED.get(len(written), 0) + 1):
             fitting += [(area, _ZEROS_DROPPED) for area in gazetteer.postal_areas("0" * zeros + mention.key)]
     if fitting and (prefix := _PREFIX.search(text, max(0, mention.start - _LONGEST_PREFIX), mention.start)):
@@ -118,11 +120,14 @@ def _trust(mention: PostcodeMention, query: Query) -> float:
     written = query.text[mention.start : mention.end]
     if written == query.text.strip() and not query.is_structured:
         return _TAGGED
+    for span in query.spans:
+        if span.start == mention.start and span.end == mention.end and span.tag == "postcode":
+            return _TAGGED
     touched = [span for span in query.spans if span.start < mention.end and mention.start < span.end]
     if len(touched) == 1 and touched[0].tag == "postcode":
         span = touched[0]
         # A spreadsheet may have made a number of it.
-        is_whole = span.text == written or postcode_key(span.text.removesuffix(".0")) == postcode_key(written)
+        is_whole = postcode_key(span.text.removesuffix(".0")) == postcode_key(written)
         return _TAGGED if is_whole else _PART_OF_TAGGED
     if query.is_structured or (mention.key.isdigit() and len(mention.key) < _SHORTEST_UNTAGGED_NUMBER):
         return 0.0

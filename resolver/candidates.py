@@ -23,8 +23,9 @@ _UNKNOWN_POPULATION = 150
 _ANCHOR_MARGIN_KM = 10
 _ANCHOR_FADE_KM = 40
 _ANCHOR_IN_SAME_REGION = 0.15
-# Further north or south than this, no town is near a postcode.
-_ANCHOR_DEGREES = 1.5
+# Further off than this, no town is near a postcode. Towards the poles a degree of longitude is shorter.
+_ANCHOR_DEGREES = 1.0
+_LONGITUDE_STRETCH = 2
 _NEIGHBOUR_MARGIN_KM = 12
 # No city reaches further, and this is quick to rule out.
 _NEIGHBOUR_DEGREES = 0.5
@@ -80,7 +81,7 @@ class CandidateMaker:
     def backed_towns(self) -> list[Candidate]:
         """Only the towns that lie near a postcode or in an area that the text names. Best first."""
         hits = {
-            phrase: [hit for hit in own if self._may_be_backed(hit.place)]
+            phrase: [hit for hit in own if hit.place.placetype == LOCALITY and self._may_be_backed(hit.place)]
             for phrase, own in self._clues.hits.items()
             if phrase not in self._clues.stated_areas
         }
@@ -88,13 +89,9 @@ class CandidateMaker:
 
     def _may_be_backed(self, place: Place) -> bool:
         clues = self._clues
-        if place.placetype != LOCALITY:
-            return False
         for anchor in clues.anchors_by_country.get(place.country, ()):
-            if (
-                abs(anchor.area.lat - place.lat) < _ANCHOR_DEGREES
-                and _nearness(place, anchor.area) > _ANCHOR_IN_SAME_REGION
-            ):
+            north, east = abs(anchor.area.lat - place.lat), abs(anchor.area.lon - place.lon)
+            if north < _ANCHOR_DEGREES and east < _ANCHOR_DEGREES * _LONGITUDE_STRETCH:
                 return True
         return bool(clues.areas) and not clues.areas.keys().isdisjoint(self._context.area_ids(place))
 

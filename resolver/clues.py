@@ -34,8 +34,9 @@ class Clues:
         self.posteriors: dict[str, float] = {}
         self.anchors_by_country: dict[str, list[Anchor]] = {}
         for anchor in sorted(anchors, key=attrgetter("trust"), reverse=True):
-            for country in *anchor.unplaced, anchor.area.country:
+            for country in anchor.unplaced:
                 self.posteriors.setdefault(country, anchor.posterior)
+            self.posteriors.setdefault(country := anchor.area.country, anchor.posterior)
             if use_anchors:
                 self.anchors_by_country.setdefault(country, []).append(anchor)
         self.hits: dict[Phrase, tuple[Hit, ...]] = {}
@@ -57,29 +58,27 @@ class Clues:
         stated = (phrase for phrase in self.stated_areas if phrase.role in roles)
         return with_territories({hit.place.country for phrase in stated for hit in self.hits[phrase]})
 
-    def add(self, phrases: Iterable[Phrase]) -> None:
-        """Each name's largest places."""
+    def add(self, phrases: Iterable[Phrase]) -> bool:
+        """Each name's largest places. Like the other ways to add, it returns whether any was found."""
+        count = self._hit_count
         for phrase in phrases:
-            if phrase not in self.hits and not self.is_full:
+            if phrase not in self.hits and self._hit_count < _MAX_HITS:
                 self._note(phrase, self.gazetteer.named(phrase.key))
                 if len(self.hits[phrase]) == MAX_NAMESAKES and phrase.role != Role.COUNTRY:
                     self._common.append(phrase)
+        return self._hit_count > count
 
     def add_smaller_namesakes(self) -> bool:
-        """For the names that have more places than `add` gives. Returns whether any was added."""
+        """For the names that have more places than `add` gives."""
         count, common, self._common = self._hit_count, self._common, []
         for phrase in common[:_MAX_COMMON_NAMES]:
             if not self.is_full:
                 self._note(phrase, self._smaller_namesakes(phrase))
         return self._hit_count > count
 
-    def add_respelt(self, phrases: list[Phrase]) -> bool:
-        self.add(phrases)
-        self.add_smaller_namesakes()
-        return bool(phrases)
-
-    def add_shortened_towns(self) -> None:
+    def add_shortened_towns(self) -> bool:
         """Reads "Neustadt" as the "Neustadt in Sachsen" that the postcode serves."""
+        count = self._hit_count
         phrases = [
             phrase
             for phrase in self.hits
@@ -90,9 +89,12 @@ class Clues:
                 for phrase in phrases:
                     if key.startswith(phrase.key):
                         self._note(phrase, [Hit(town, OTHER_NAME)])
+        return self._hit_count > count
 
     def likeliest_anchors(self) -> list[Anchor]:
-        return sorted(self.anchors, key=self._promise, reverse=True)[:_MAX_SCOPES]
+        """Those of the countries that the caller or the parser thinks of, if there are any."""
+        ranked = sorted(self.anchors, key=self._promise, reverse=True)[:_MAX_SCOPES]
+        return [anchor for anchor in ranked if any(self._promise(anchor)[:2])] or ranked
 
     def _promise(self, anchor: Anchor) -> tuple[bool, float, float]:
         country = anchor.area.country

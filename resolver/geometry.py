@@ -9,6 +9,7 @@ import numpy as np
 
 EARTH_DIAMETER_KM = 12742
 KM_PER_DEGREE = 111.2
+_RADIANS = math.pi / 180
 
 
 class Located(Protocol):
@@ -41,10 +42,10 @@ class Box(NamedTuple):
 
 def km_between(a: Located, b: Located) -> float:
     """The great-circle distance."""
-    north = math.sin(math.radians(b.lat - a.lat) / 2)
-    east = math.sin(math.radians(b.lon - a.lon) / 2)
-    haversine = north * north + math.cos(math.radians(a.lat)) * math.cos(math.radians(b.lat)) * east * east
-    return EARTH_DIAMETER_KM * math.asin(min(1.0, math.sqrt(haversine)))
+    a_lat, b_lat = a.lat * _RADIANS, b.lat * _RADIANS
+    north, east = math.sin((b_lat - a_lat) / 2), math.sin((b.lon - a.lon) * _RADIANS / 2)
+    haversine = north * north + math.cos(a_lat) * math.cos(b_lat) * east * east
+    return EARTH_DIAMETER_KM * math.asin(math.sqrt(haversine) if haversine < 1 else 1)
 
 
 def km_to_each(origin: Located, lats: np.ndarray, lons: np.ndarray) -> np.ndarray:

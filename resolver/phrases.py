@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -76,28 +77,30 @@ def tagged_phrases(query: Query) -> list[Phrase]:
     ]
 
 
-def loose_phrases(query: Query) -> list[Phrase]:
-    """Other readings, for when the parser slipped: spans joined, parts of spans, and words tagged otherwise."""
-    return list(islice(_loose_phrases(query), MAX_LOOSE_PHRASES))
+def partial_phrases(query: Query) -> list[Phrase]:
+    """Parts of the spans that the parser tagged as places: "Chemnitz" of "Chemnitz Sachs"."""
+    spans = [span for span in reversed(query.spans) if span.tag in PLACE_ROLES]
+    parts = (part for span in spans for part in _parts(span, PLACE_ROLES[span.tag]) if part.left_over)
+    return list(islice(parts, MAX_LOOSE_PHRASES))
+
+
+def loose_phrases(query: Query, limit: int) -> list[Phrase]:
+    """Other readings, for when the parser slipped: spans joined, and words tagged otherwise."""
+    return [] if query.is_structured else list(islice(_loose_phrases(query), limit))
 
 
 def _loose_phrases(query: Query) -> Iterator[Phrase]:
     # Places tend to come last, so a long text loses its first words.
     spans = _with_untagged(query)[::-1]
-    for span in spans:
-        if span.tag in PLACE_ROLES:
-            yield from (part for part in _parts(span, PLACE_ROLES[span.tag]) if part.left_over)
-    if query.is_structured:
-        return
     for second, first in pairwise(spans):
         yield from _joined(query.text, first, second)
     has_number = any(span.tag == "house_number" for span in spans)
     for span in spans:
         if span.tag in _MAY_HIDE_A_PLACE:
             is_street = span.tag.startswith("street")
-            for part in _parts(span, Role.OTHER):
-                in_street = is_street and (has_number or part.left_over > 0 or len(spans) > 1)
-                yield part._replace(in_street=in_street or span.tag in _FIXED_PHRASES)
+            for key, role, start, end, left_over, leads, *_ in _parts(span, Role.OTHER):
+                in_street = is_street and (has_number or left_over > 0 or len(spans) > 1)
+                yield Phrase(key, role, start, end, left_over, leads, in_street or span.tag in _FIXED_PHRASES)
 
 
 def _with_untagged(query: Query) -> list[Span]:
@@ -126,20 +129,20 @@ def _parts(span: Span, role: Role) -> Iterator[Phrase]:
     """Runs of a span's words: those at either end first, the longest first."""
     words = [word for word in fold_words(span.text) if not word.isdigit() or role is not Role.OTHER]
     words = words[-_MAX_SPAN_WORDS:]
+    letters = _letters(words)
     for first, last in _runs(len(words)):
         key = words_key(words[first:last])
         if len(key) > 1 and not key.isdigit():
-            left_over = 1 - _letters(words[first:last]) / _letters(words)
+            left_over = 1 - _letters(words[first:last]) / letters
             end = span.end if last == len(words) else span.start + last
             yield Phrase(key, role, span.start + first, end, left_over, leads=first == 0)
 
 
-def _runs(count: int) -> Iterator[tuple[int, int]]:
+@cache
+def _runs(count: int) -> list[tuple[int, int]]:
     lengths = range(min(count, _MAX_NAME_WORDS), 0, -1)
-    for length in lengths:
-        yield from dict.fromkeys([(0, length), (count - length, count)])
-    for length in lengths:
-        yield from ((first, first + length) for first in range(1, count - length))
+    at_ends = [run for length in lengths for run in dict.fromkeys([(0, length), (count - length, count)])]
+    return at_ends + [(first, first + length) for length in lengths for first in range(1, count - length)]
 
 
 def _letters(words: Sequence[str]) -> int:

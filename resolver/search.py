@@ -6,7 +6,7 @@ from dataclasses import replace
 from resolver.anchors import find_anchors
 from resolver.candidates import Candidate, CandidateMaker, best_first
 from resolver.clues import Clues
-from resolver.phrases import loose_phrases, tagged_phrases
+from resolver.phrases import MAX_LOOSE_PHRASES, loose_phrases, partial_phrases, tagged_phrases
 from resolver.query import Query
 from resolver.scope import UNFILTERED
 from resolver.store.gazetteer import Gazetteer
@@ -33,7 +33,7 @@ def find_candidates(
 
 
 def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]) -> list[Candidate]:
-    """The steps: smaller namesakes, looser phrases, typos, and the parser's other readings."""
+    """The steps: smaller namesakes, parts of names, looser phrases, typos, and the parser's other readings."""
     query = clues.query
     if clues.add_smaller_namesakes() and _is_beyond_doubt(backed := _backed_towns(clues, weights)):
         return backed
@@ -42,13 +42,16 @@ def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]
         if found and _fits(found[0]) and _is_backed(found[0]):
             return found
 
-    clues.add(loose_phrases(query))
+    partial = partial_phrases(query)
+    if (clues.add(partial) | clues.add_shortened_towns()) and _is_beyond_doubt(backed := _backed_towns(clues, weights)):
+        return backed
+    clues.add(loose_phrases(query, MAX_LOOSE_PHRASES - len(partial)))
     clues.add_smaller_namesakes()
-    clues.add_shortened_towns()
     found = CandidateMaker(clues, weights).candidates()
     if clues.is_full or (found and _fits(found[0])):
         return found
-    if clues.add_respelt(respelt_phrases(clues)):
+    if clues.add(respelt_phrases(clues)):
+        clues.add_smaller_namesakes()
         found = CandidateMaker(clues, weights).candidates()
     for spans, log_odds in query.other_readings():
         if len(found) > _MOST_TO_REREAD:
@@ -91,6 +94,7 @@ def _fits(best: Candidate) -> bool:
 
 def _is_backed(best: Candidate) -> bool:
     """Whether the rest of the text, if there is any, confirms a named candidate."""
+    if 1 in map(best.terms.get, _FIRM_SUPPORT):
+        return True
     text = best.query.text
-    is_whole_text = best.phrase is not None and not (text[: best.phrase.start] + text[best.phrase.end :]).strip()
-    return is_whole_text or any(best.terms.get(term) == 1 for term in _FIRM_SUPPORT)
+    return best.phrase is not None and not (text[: best.phrase.start] + text[best.phrase.end :]).strip()

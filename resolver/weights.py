@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,4 +22,4 @@ def load_weights(path: Path = WEIGHTS_FILE) -> Weights:
 
 
 def weigh(terms: Terms, weights: Mapping[str, float]) -> float:
-    return sum([weights[name] * value for name, value in terms.items()])
+    return sum(map(mul, map(weights.__getitem__, terms), terms.values()))

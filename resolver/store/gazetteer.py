@@ -142,7 +142,7 @@ class Gazetteer:
         return self._hits(_NAMED_IN_BOX, key=key, **box._asdict())
 
     def fetch_names(self, keys: list[str]) -> None:
-        """Fills the cache in one go and in the index's order, which is quicker than a look-up now and then."""
+        """Fills the cache in the index's order, which is quicker than a look-up now and then."""
         deque(map(self.named, sorted(keys)), 0)
 
     def fetch_postcodes(self, keys: list[str]) -> None:
