@@ -40,7 +40,7 @@ def main(
     factor: Annotated[float, typer.Option(min=1, help="How many times the peak to offer.")] = 5,
     seconds: Annotated[int, typer.Option(min=1, max=600)] = 60,
     keep_alive: Annotated[bool, typer.Option(help="Without it, each request has a connection of its own.")] = True,
-    proxy: Annotated[bool, typer.Option(help="Send through HAProxy, with the shipped configuration.")] = False,
+    proxy: Annotated[bool, typer.Option(help="Send through HAProxy, with the shipped configuration.")] = True,
     rows: Annotated[Path | None, typer.Option(exists=True, help="Addresses. Without it they are invented.")] = None,
 ) -> None:
     texts = read_rows(rows) if rows else addresses_in_real_towns(_INVENTED_ROWS)

@@ -20,7 +20,7 @@ _Job = tuple[Any, asyncio.Future[Any]]
 
 MOST_GATHERED = 64
 # The event loop does nothing else during a turn, and a probe may have to wait for three.
-_TURN_SECONDS = 0.010
+_TURN_SECONDS = 0.005
 # The loop goes round this often before it has answered a new connection. A probe should not wait a turn for each.
 _ROUNDS_TO_READ_A_CONNECTION = 4
 
