@@ -51,11 +51,8 @@ def import_addresses(paths: Sequence[Path], target: Path, lender: Path | None = 
                 locator = AddressLocator(places)
                 staging = AddressStaging(scratch, locator, skipped)
                 sources = [source for path in paths for source in _stage(path, staging, skipped)]
-                lacking = (
-                    _with_areas(locator, places)
-                    if lender
-                    else [t for t in locator.towns.values() if not places.place(t.id)]
-                )
+                new_towns = [town for town in locator.towns.values() if not places.place(town.id)]
+                lacking = _with_areas(locator, places) if lender else new_towns
             with bulk_connection(target) as database:
                 _write(database, staging, locator, lacking, skipped)
                 GazetteerWriter(database).add_provenance(sources, skipped)
@@ -100,13 +97,7 @@ def _write(
     points: dict[int, list[Point]] = defaultdict(list)
     for (zone_id, *_), sample in samples.items():
         points[towns[zone_id].id] += sample
-    # A new town was noted at its first address, and belongs among them all.
-    placed = [
-        place._replace(**median_point(points[place.id])._asdict())
-        if place.source in ADDRESS_LICENCES and points[place.id]
-        else place
-        for place in lacking
-    ]
+    placed = [_centred(place, points[place.id]) if place.source in ADDRESS_LICENCES else place for place in lacking]
     writer = GazetteerWriter(database)
     writer.add_places(placed)
     writer.add_postcodes(_postcodes(samples, towns))
@@ -116,6 +107,12 @@ def _write(
     else:
         index_added_towns(database, placed)
         index_streets(database)
+
+
+def _centred(new_town: Place, points: list[Point]) -> Place:
+    """It was noted at its first address, and belongs among them all."""
+    lat, lon = median_point(points or [new_town])
+    return new_town._replace(lat=lat, lon=lon)
 
 
 def _street_row(street: StagedStreet, samples: _Samples, skipped: Counter[str]) -> tuple[Any, ...]:

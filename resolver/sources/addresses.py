@@ -139,7 +139,7 @@ def _rows(file: IO[str], separator: str, width: int, header_line: int) -> Iterat
             if reader.line_num > read + 1 and any(_holds_a_row(cell, separator, width) for cell in cells):
                 break
             read = reader.line_num
-            if "".join(cells).strip():
+            if any(map(str.strip, cells)):
                 yield cells
         else:
             return

@@ -151,22 +151,22 @@ def _on_street(line: Line, street: StreetMatch, postcode: str) -> list[Find]:
     # If "12 S" was read as the number, the street may be the one opposite.
     if not spots and ends_in_direction(line.number) and street.parts[0].reading.has(Kind.DIRECTION):
         return []
-    is_in_district = any(district in part.districts for part in street.parts)
-    is_elsewhere = (
-        is_in_district and spots and not spots[0].is_postcode_guessed and postal_district(spots[0].postcode) != district
-    )
-    # A guess at the spelling needs the house itself to bear it out.
-    if (
-        line.number
-        and (not spots or is_elsewhere)
-        and (cost < TYPO or not any(part.house_count for part in street.parts))
-    ):
+    is_elsewhere = bool(spots) and _is_in_other_district(spots[0], street, district)
+    # A guess at the spelling needs the house itself to bear it out, where the data has houses.
+    may_estimate = cost < TYPO or not any(part.house_count for part in street.parts)
+    if line.number and may_estimate and (not spots or is_elsewhere):
         estimate = interpolated_spot(street.parts, line.number, district)
         if estimate and (not spots or km_between(estimate, spots[0]) > _OTHER_HOUSE_KM):
             spots, is_elsewhere = [estimate], False
-    cost += OTHER_POSTCODE * bool(is_elsewhere)
+    cost += OTHER_POSTCODE * is_elsewhere
     spots = spots or [street_spot(street.parts, district, is_exact=not (line.number or line.crossing))]
     return [Find(_EVIDENCE[spot.layer] - _PER_SPELLING_COST * cost, spot) for spot in spots]
+
+
+def _is_in_other_district(house: Spot, street: StreetMatch, district: str) -> bool:
+    """Though the street runs through the asked one too."""
+    is_other = not house.is_postcode_guessed and postal_district(house.postcode) != district
+    return is_other and any(district in part.districts for part in street.parts)
 
 
 def _merit(finds: list[Find]) -> float:
