@@ -1,5 +1,7 @@
 """The `waypost` command."""
 
+import atexit
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -9,6 +11,7 @@ import typer
 from resolver.errors import GazetteerError
 from service.commands import addresses, gazetteer, serve
 from service.errors import InvalidRequest, StartupError
+from service.loading import ALLOCATIONS_BETWEEN_COLLECTIONS
 from service.logs import configure_logging
 
 _FAILURE = 1
@@ -37,6 +40,9 @@ def _waypost(
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # Collecting on the way out would only take time.
+    atexit.register(gc.freeze)
     try:
         app()
     except (InvalidRequest, StartupError, GazetteerError) as error:

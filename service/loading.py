@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 DeviceName = Literal["auto", "cpu", "cuda"]
 
+# Imports and batches make tens of thousands of objects and few cycles. At Python's default of 700, each is scanned.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
 
 def import_libraries() -> None:
     """All that the loaders below import, for a process whose children will call them. Raises `StartupError`."""

@@ -15,11 +15,9 @@ from typing import Any
 
 from service import operations
 from service.limits import BATCH_LIMIT
-from service.loading import DeviceName, load_parser, load_resolver
+from service.loading import ALLOCATIONS_BETWEEN_COLLECTIONS, DeviceName, load_parser, load_resolver
 from service.server.cpu_limit import cpu_limit
 
-# A batch makes many short-lived objects and no cycles, so frequent collections would find nothing.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 # Fewer rows are done before more processes could load the model.
 _LEAST_ROWS_PER_WORKER = {"geocode": 5_000, "parse": 40_000}
 
@@ -58,7 +56,7 @@ class Local:
     def pool(self, workers: int) -> Executor | None:
         # Importing numpy would start a thread for each of the host's cores.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         if workers == 1:
             return None
         return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
@@ -66,7 +64,7 @@ class Local:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -21,11 +21,9 @@ from resolver.embedded import embedded_gazetteer
 from service.api.app import create_app
 from service.api.protocol import GuardedProtocol
 from service.limits import MAX_CONNECTIONS
-from service.loading import DeviceName, load_parser, load_resolver
+from service.loading import ALLOCATIONS_BETWEEN_COLLECTIONS, DeviceName, load_parser, load_resolver
 from service.server.settings import Settings
 
-# A batch makes tens of thousands of short-lived dicts and no cycles. At Python's default of 700, each is scanned.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 # How long the event loop waits for the batch thread each time it needs the interpreter. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0005
 # Clients then connect anew, which is how a new replica or worker gets its share of them.
@@ -71,7 +69,7 @@ class Worker(uvicorn.Server):
         self._app.work.singles.after_turn = partial(self._accept_waiting, listener)
         _allow_open_files(_OPEN_FILES)
         gc.freeze()
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         gc.enable()
         sys.setswitchinterval(_SWITCH_SECONDS)
         self.run([listener])
