@@ -37,6 +37,8 @@ class Query:
     focus: tuple[float, float] | None = None
     lang: str | None = None
     scope: Scope = UNFILTERED
+    wants_rivals: bool = False
+    """Whether to score the places that cannot win too, as explaining and fitting the ranking need."""
 
     def __post_init__(self) -> None:
         self.tags = [span.tag for span in self.spans]

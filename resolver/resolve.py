@@ -1,6 +1,7 @@
 """Turns parsed texts into ranked places."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -72,7 +73,7 @@ class Resolver:
 
     def candidates(self, query: Query) -> list[Candidate]:
         """Every candidate with its terms, best first."""
-        return find_candidates([query], self._gazetteer, self.weights.terms)[0]
+        return find_candidates([replace(query, wants_rivals=True)], self._gazetteer, self.weights.terms)[0]
 
     def explain(self, query: Query, limit: int) -> list[Explained]:
         """The best candidates, streets and houses among them."""

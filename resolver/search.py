@@ -10,6 +10,7 @@ from resolver.phrases import MAX_LOOSE_PHRASES, loose_phrases, partial_phrases, 
 from resolver.query import Query
 from resolver.scope import UNFILTERED
 from resolver.store.gazetteer import Gazetteer
+from resolver.store.near_names import MAX_EDITS
 from resolver.typos import respelt_phrases
 
 _MOST_TO_REREAD = 150
@@ -50,9 +51,13 @@ def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]
     found = CandidateMaker(clues, weights).candidates()
     if clues.is_full or (found and _fits(found[0])):
         return found
-    if clues.add(respelt_phrases(clues)):
-        clues.add_smaller_namesakes()
-        found = CandidateMaker(clues, weights).candidates()
+    # A search with two edits reads ten times as many names as one with one.
+    for edits in range(1, MAX_EDITS + 1):
+        if clues.add(respelt_phrases(clues, edits)):
+            clues.add_smaller_namesakes()
+            found = CandidateMaker(clues, weights).candidates()
+            if found and found[0].phrase and found[0].phrase.edits and _explains(found[0]):
+                break
     for spans, log_odds in query.other_readings():
         if len(found) > _MOST_TO_REREAD:
             break
@@ -80,14 +85,19 @@ def _backed_towns(clues: Clues, weights: Mapping[str, float]) -> list[Candidate]
 
 def _is_beyond_doubt(backed: list[Candidate]) -> bool:
     """Whether the best is out of the reach of any place that nothing backs. A filter may still want such a one."""
-    if not backed or backed[0].score < _OUT_OF_REACH or backed[0].query.scope is not UNFILTERED:
+    if not backed or backed[0].query.wants_rivals or backed[0].query.scope is not UNFILTERED:
         return False
-    return _fits(backed[0]) and _is_backed(backed[0])
+    return backed[0].score >= _OUT_OF_REACH and _fits(backed[0]) and _is_backed(backed[0])
+
+
+def _explains(best: Candidate) -> bool:
+    """Whether a candidate is likelier than none, with nothing in the text against it."""
+    return best.score >= 0 and _MISFITS.isdisjoint(best.terms)
 
 
 def _fits(best: Candidate) -> bool:
-    """Whether a candidate is the finest place that the text names, as written, with nothing against it."""
-    if best.phrase is None or not _MISFITS.isdisjoint(best.terms) or best.score < 0:
+    """Whether a candidate is the finest place that the text names, as written, and explains the text."""
+    if best.phrase is None or not _explains(best):
         return False
     return not best.phrase.is_doubtful or "served_by_postcode" in best.terms
 

@@ -6,14 +6,14 @@ from functools import partial
 
 from resolver.clues import Clues
 from resolver.phrases import Phrase, Role
-from resolver.store.near_names import NearKey, near_among, near_keys
+from resolver.store.near_names import NearKey, allowed_edits, near_among, near_keys
 
 _MAX_PHRASES = 3
 _MAX_SPELLINGS = 10
 _DIRECTION = re.compile("north|south|east|west")
 
 
-def respelt_phrases(clues: Clues) -> list[Phrase]:
+def respelt_phrases(clues: Clues, edits: int) -> list[Phrase]:
     """Other spellings of each tagged name, but for the regions and countries that were found as written."""
     unsettled = [phrase for phrase in clues.hits if not phrase.is_doubtful and phrase not in clues.stated_areas]
     unsettled.sort(key=lambda phrase: (phrase.role is not Role.TOWN, bool(clues.hits[phrase])))
@@ -21,12 +21,13 @@ def respelt_phrases(clues: Clues) -> list[Phrase]:
     return [
         phrase._replace(key=near.key, edits=near.edits, is_start_edited=near.key[0] != phrase.key[0])
         for phrase in unsettled[:_MAX_PHRASES]
-        for near in search(phrase.key)[:_MAX_SPELLINGS]
+        if edits <= allowed_edits(phrase.key)
+        for near in search(phrase.key, max_edits=edits)[:_MAX_SPELLINGS]
         if not _turns(phrase.key, near.key)
     ]
 
 
-def _search(clues: Clues) -> Callable[[str], list[NearKey]]:
+def _search(clues: Clues) -> Callable[..., list[NearKey]]:
     """Only where the rest of the query points, so that larger places elsewhere crowd none out."""
     countries = set(clues.query.countries) or clues.stated_countries(Role.REGION, Role.COUNTRY)
     anchors = [

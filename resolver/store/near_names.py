@@ -67,7 +67,7 @@ def near_keys(
     neighbours. By default a key of four letters may have one, and a key of six two.
     """
     if max_edits is None:
-        max_edits = _allowed_edits(key)
+        max_edits = allowed_edits(key)
     if not key or not max_edits or len(key) > _LONGEST_KEY + MAX_EDITS:
         return []
     max_edits = min(max_edits, MAX_EDITS)
@@ -80,13 +80,13 @@ def near_keys(
     return sorted(found, key=_rank)[:limit]
 
 
-def near_among(towns: Mapping[str, Place], key: str) -> list[NearKey]:
+def near_among(towns: Mapping[str, Place], key: str, max_edits: int) -> list[NearKey]:
     """Like `near_keys`, among a few towns by their keys."""
-    edits = _edits(key, list(towns), _allowed_edits(key))
+    edits = _edits(key, list(towns), max_edits)
     return sorted((NearKey(other, count, towns[other].population) for other, count in edits.items()), key=_rank)
 
 
-def _allowed_edits(key: str) -> int:
+def allowed_edits(key: str) -> int:
     return (len(key) >= _SHORTEST_FOR_ONE_EDIT) + (len(key) >= _SHORTEST_FOR_TWO_EDITS)
 
 
