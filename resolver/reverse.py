@@ -7,15 +7,17 @@ import numpy as np
 import shapely
 from sqlalchemy import bindparam, select
 
+from model_store.text.postcodes import postcode_key
 from resolver.answers import describe_site
 from resolver.extent import place_radius_km
 from resolver.geometry import Box, Point, km_between, km_to_each
 from resolver.match import Match
-from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, REGION, Place
+from resolver.records import COUNTRY, COUNTY, LOCALITY, NEIGHBOURHOOD, POSTALCODE, REGION, Place
 from resolver.scope import UNFILTERED, Scope
 from resolver.sites import lies_in
 from resolver.store.box_index import OUTLINES, TOWNS, BoxIndex
-from resolver.store.gazetteer import Gazetteer
+from resolver.store.gazetteer import Gazetteer, PostalArea
+from resolver.store.postcode_points import PostcodePoints
 from resolver.store.schema import listed, outlines, spr, to_json, to_sql
 
 # The search widens in steps. Beyond the last lies open sea or wilderness, which gets no result.
@@ -43,19 +45,19 @@ class Nearby(NamedTuple):
 class ReverseGeocoder:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer = gazetteer
+        self.postcodes = PostcodePoints(gazetteer)
         self._towns = BoxIndex(gazetteer, TOWNS)
         self._outlines = BoxIndex(gazetteer, OUTLINES)
 
     def find(self, point: Point, limit: int, countries: frozenset[str], lang: str | None, scope: Scope) -> list[Nearby]:
         """Up to `limit` places, in `countries` if any are given."""
-        around, postcode = self.containing(point)
-        around = [place for place in around if not countries or place.country in countries]
-        nearest = [town for town in self.nearest_towns(point, limit, countries, scope) if town not in around]
-        if scope.layers:
-            nearest += self._areas_of(around + self.nearest_towns(point, 1, countries), around, scope)
-            around = [place for place in around if place.layer in scope.layers]
+        containing, postcode = self.containing(point)
+        containing = [place for place in containing if not countries or place.country in countries]
         # The point of a place that contains the point asked for may lie far off.
-        around = around if scope.holds(point) else [place for place in around if scope.holds(place)]
+        around = [
+            place for place in containing if scope.has_layer(place.layer) and any(map(scope.holds, (point, place)))
+        ]
+        nearest = [town for town in self.nearest_towns(point, limit, countries, scope) if town not in around]
         ranked = around + nearest
         if around and nearest and _stands_in_for(nearest[0], around[0], point):
             ranked.insert(0, ranked.pop(len(around)))
@@ -71,7 +73,16 @@ class ReverseGeocoder:
             if contains and place.placetype == LOCALITY:
                 match = match._replace(postcode=postcode)
             found.append(Nearby(match, round(km * 1000)))
-        return found
+        if scope.layers and len(found) < limit:
+            found += [
+                near
+                for town in self.nearest_towns(point, 1, countries)
+                for near in self._sites_of(
+                    town, point, postcode, lang, scope.layers - {place.layer for place in around}
+                )
+                if scope.holds(point) or scope.holds(near.match)
+            ]
+        return found[:limit]
 
     def containing(self, point: Point) -> tuple[list[Place], str | None]:
         """The places around the point, the town first, and the postcode there."""
@@ -87,12 +98,21 @@ class ReverseGeocoder:
         postcode = next((code for *_, code in hits if code), None)
         return sorted(places, key=lambda place: _LAYER_ORDER.index(place.layer)), postcode
 
-    def _areas_of(self, towns: list[Place], known: list[Place], scope: Scope) -> list[Place]:
-        """The first town's county, region and country, for the layers that no polygon has answered."""
-        country_ids, layers = self._gazetteer.country_ids, {place.layer for place in known}
-        ids = [at for town in towns[:1] for at in (town.county_id, town.region_id, country_ids.get(town.country))]
-        areas = filter(None, map(self._gazetteer.place, ids))
-        return [area for area in areas if area.layer not in layers and scope.admits(area.layer, area)]
+    def _sites_of(
+        self, town: Place, point: Point, postcode: str | None, lang: str | None, layers: frozenset[str]
+    ) -> list[Nearby]:
+        """The postcode at the point and the areas around its nearest town. They reach at least as far as that town."""
+        gazetteer, km = self._gazetteer, km_between(point, town)
+        sites: list[Place | PostalArea | None] = []
+        if POSTALCODE in layers:
+            coded = [
+                area for area in gazetteer.postal_areas(postcode_key(postcode or "")) if area.country == town.country
+            ]
+            sites += coded or [self.postcodes.nearest(town.country, point)]
+        sites += map(gazetteer.place, (town.county_id, town.region_id, gazetteer.country_ids.get(town.country)))
+        confidence, beyond_m = _nearest_confidence(town, km), round(1000 * max(0, km - place_radius_km(town)))
+        wanted = (site for site in sites if site and site.layer in layers)
+        return [Nearby(describe_site(site, False, confidence, lang, gazetteer), beyond_m) for site in wanted]
 
     def nearest_towns(
         self, point: Point, limit: int, countries: frozenset[str] = frozenset(), scope: Scope = UNFILTERED

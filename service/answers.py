@@ -83,7 +83,7 @@ class PlaceProperties(TypedDict):
     street: str | None
     house_number: str | None
     distance_m: NotRequired[int]
-    """From `/reverse`: the distance to the place's point, or 0 inside its polygon."""
+    """From `/reverse`: the distance to a house, a town's point or the nearest part of a street; 0 inside a polygon."""
 
 
 class Feature(TypedDict):

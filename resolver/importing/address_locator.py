@@ -1,14 +1,12 @@
 """Finds the town, postcode and country of each address: by what its row says, or else by where it lies."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import func, select
 
 from resolver.extent import place_radius_km
 from resolver.geometry import Point, km_between
@@ -17,7 +15,7 @@ from resolver.keys import name_key, without_qualifier
 from resolver.records import COUNTRY, LOCALITY, Place
 from resolver.reverse import ReverseGeocoder
 from resolver.store.gazetteer import Gazetteer, PostalArea
-from resolver.store.schema import CODE, USUAL_NAME, constant, outlines, postcodes, spr, to_sql
+from resolver.store.schema import CODE, USUAL_NAME, outlines, spr, to_sql
 from resolver.streets.records import Zone, postal_district
 from resolver.territories import with_territories
 
@@ -31,7 +29,6 @@ _CACHE_ENTRIES = 20_000
 _POSTCODE_REACH_KM = 80
 _OTHER_NAME_REACH_KM = 15
 _NEW_TOWN_REACH_KM = 30
-_TILE_MARGIN_DEGREES = 0.5
 _MOST_ZEROS_DROPPED = 2
 
 _KIND_OF_TOWN = re.compile(r"^(?:city|town|village|township|borough)(?: and \w+)? of ", re.IGNORECASE)
@@ -39,13 +36,6 @@ _NO_TOWN = "address far from any town of its country"
 
 _LOWEST_ID = to_sql(select(func.min(spr.c.id)))
 _HAS_OUTLINES = to_sql(select(select(outlines.c.id).exists()))
-_POSTCODE_POINTS = to_sql(
-    select(*postcodes.c["key", "latitude", "longitude"]).where(
-        postcodes.c.country == bindparam("country"),
-        postcodes.c.latitude.is_not(None),
-        postcodes.c.code.not_like(constant("%CEDEX%")),
-    )
-)
 
 # As a row gives them: the town, a second town, the postcode and the country.
 StatedPlace = tuple[str, str, str, str]
@@ -78,8 +68,6 @@ class AddressLocator:
         self._new_towns: dict[tuple[str, str], list[Place]] = {}
         self._locations: dict[tuple, Location | str] = {}
         self._sites: dict[tuple, _Site | str] = {}
-        self._postcode_points = lru_cache(None)(self._read_postcode_points)
-        self._tile = lru_cache(_CACHE_ENTRIES)(self._cut_tile)
         self._towns_of = lru_cache(_CACHE_ENTRIES)(gazetteer.towns_of)
         self._named_near = lru_cache(_CACHE_ENTRIES)(gazetteer.named_near)
         self._nearest_towns = lru_cache(_CACHE_ENTRIES)(self._reverse.nearest_towns)
@@ -120,7 +108,7 @@ class AddressLocator:
         countries = frozenset({landmark.country})
         area = stated or (self._area(postal_district(code), countries, point) if code else None)
         if not area and not (town and district):
-            area = self._nearest_area(landmark.country, point)
+            area = self._reverse.postcodes.nearest(landmark.country, point)
         if town is None:
             served = self._towns_of(area) if area else []
             town = min(served, key=lambda place: _remoteness(place, point), default=None)
@@ -191,23 +179,6 @@ class AddressLocator:
 
     def _nearest_town(self, point: Point, countries: frozenset[str]) -> Place | None:
         return next(iter(self._nearest_towns(point, 1, countries)), None)
-
-    def _nearest_area(self, country: str, point: Point) -> PostalArea | None:
-        keys, lats, lons = self._tile(country, math.floor(point.lat), math.floor(point.lon))
-        if not keys:
-            return None
-        nearest = np.hypot(lats - point.lat, (lons - point.lon) * math.cos(math.radians(point.lat))).argmin()
-        return next(_within(self._gazetteer.postal_areas(keys[nearest]), frozenset({country})))
-
-    def _cut_tile(self, country: str, south: int, west: int) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The postcodes in and around one square degree."""
-        keys, points = self._postcode_points(country)
-        inside = np.flatnonzero((np.abs(points - (south + 0.5, west + 0.5)) <= 0.5 + _TILE_MARGIN_DEGREES).all(axis=1))
-        return [keys[index] for index in inside.tolist()], points[inside, 0], points[inside, 1]
-
-    def _read_postcode_points(self, country: str) -> tuple[list[str], np.ndarray]:
-        rows = self._gazetteer.rows(_POSTCODE_POINTS, country=country)
-        return [row[0] for row in rows], np.array([row[1:] for row in rows]).reshape(-1, 2)
 
 
 def _town_names(city: str) -> list[str]:

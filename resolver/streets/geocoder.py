@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from resolver.candidates import Candidate
-from resolver.geometry import Located, Point, is_on_earth, km_between
+from resolver.geometry import Located, Point, is_on_earth
 from resolver.house_numbers import read_number
 from resolver.match import Match
 from resolver.query import Query
@@ -72,7 +72,7 @@ class StreetGeocoder:
         for layer in filter(scope.has_layer, _FINDERS):
             find = partial(_admitted, _FINDERS[layer], countries, scope)
             if found := nearest_spots(self.index, point, _REVERSE_REACH_KM, limit, find):
-                return [self._nearby(near, point, lang) for near in found]
+                return [self._nearby(near, lang) for near in found]
         return []
 
     def identified(self, key: str, lang: str | None) -> Iterator[Match]:
@@ -92,10 +92,10 @@ class StreetGeocoder:
                     spots.append(street_spot([part], district, is_exact=True))
         yield from (describe_spot(spot, 1.0, lang, self.index) for spot in spots if spot)
 
-    def _nearby(self, near: NearSpot, point: Point, lang: str | None) -> Nearby:
+    def _nearby(self, near: NearSpot, lang: str | None) -> Nearby:
         spot = near.spot._replace(is_exact=near.spot.is_exact and near.km <= _AT_HOUSE_KM)
         confidence = _NEAREST_CONFIDENCE / (1 + (near.km / _AT_HOUSE_KM) ** 2)
-        return Nearby(describe_spot(spot, confidence, lang, self.index), round(1000 * km_between(point, spot)))
+        return Nearby(describe_spot(spot, confidence, lang, self.index), round(1000 * near.km))
 
 
 def _admitted(

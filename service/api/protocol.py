@@ -73,7 +73,7 @@ class GuardedProtocol(HttpToolsProtocol):
         if len(self.connections) > MAX_CONNECTIONS:
             self._end_with(HTTPStatus.SERVICE_UNAVAILABLE, "The server has too many connections.", _RETRY)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._bytes_sent += len(data)
         # Reset by the end of the headers and by each piece of the body, so it bounds the trailers as well.
         self._head_bytes += len(data)

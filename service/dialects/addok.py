@@ -64,7 +64,7 @@ def _limit(query: Parameters, default: int) -> int:
 
 
 def _filters(query: Parameters) -> tuple[str, str]:
-    if query.text("citycode"):
+    if query.text("citycode") or query.text("depcode"):
         raise InvalidRequest(NO_CITYCODES)
     return query.text("type"), query.text("postcode")
 

@@ -9,7 +9,9 @@ from service.errors import InvalidRequest
 from service.limits import MAX_LIMIT
 
 MAX_QUERY_LENGTH = 200
-NO_CITYCODES = "The filter citycode is not supported: Waypost has no INSEE codes. Filter by postcode instead."
+NO_CITYCODES = (
+    "The filters citycode and depcode are not supported: Waypost has no INSEE codes. Filter by postcode instead."
+)
 
 # addok has no type for an area wider than a town, so it is never answered with one.
 _LAYERS = {

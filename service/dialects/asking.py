@@ -9,6 +9,7 @@ from model_store.text.folding import fold_words
 from service import operations
 from service.answers import Feature, GeocodeAnswer, ParseAnswer
 from service.api.work import work_of
+from service.countries import spelt_country
 from service.dialects.places import AREA_LAYERS, known
 from service.inputs import AutocompleteRequest, GeocodeItem, ParseRequest, ReverseRequest
 from service.structured import is_blank
@@ -84,7 +85,8 @@ async def reverse_within(request: Request, item: Item, radius_km: float | None) 
     within = [
         feature
         for feature in found
-        if feature["properties"]["distance_m"] <= radius_m or feature["properties"]["layer"] in AREA_LAYERS
+        if feature["properties"]["distance_m"] <= radius_m
+        or (radius_km is None and feature["properties"]["layer"] in AREA_LAYERS)
     ]
     return within or (found[:1] if radius_km is None else [])
 
@@ -101,8 +103,8 @@ def structured(
     if is_blank(city):
         district, city = "", district
     if is_blank(city) and is_blank(postcode) and not is_blank(county) and not is_blank(state):
-        # One field stands for both, and here both are needed.
-        return {"text": _joined(*street_line, county, state, country)}
+        # One field stands for both, and here both are needed. In a text, the country "CA" would be California.
+        return {"text": _joined(*street_line, county, state, spelt_country(country))}
     fields = {
         "street": _joined(*street_line, district),
         "locality": city,

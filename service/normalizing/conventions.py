@@ -3,7 +3,6 @@
 from functools import cache
 from typing import NamedTuple
 
-import pycountry
 from i18naddress import get_validation_rules
 
 from resolver.keys import name_key
@@ -19,7 +18,6 @@ class Conventions(NamedTuple):
     latin_layout: str
     region_codes: dict[str, str]
     """By the key of each name of a region, its usual short form."""
-    name: str
 
 
 @cache
@@ -27,13 +25,11 @@ def conventions_of(country: str) -> Conventions:
     try:
         rules = get_validation_rules({"country_code": country})
     except ValueError:
-        return Conventions(_DEFAULT_LAYOUT, _DEFAULT_LAYOUT, {}, "")
+        return Conventions(_DEFAULT_LAYOUT, _DEFAULT_LAYOUT, {})
     codes = {
         name_key(spelling): code
         for code, name in rules.country_area_choices
         for spelling in (code, name)
         if code.isascii() and len(code) <= _LONGEST_CODE
     }
-    listed = pycountry.countries.get(alpha_2=country)
-    name = getattr(listed, "common_name", None) or getattr(listed, "name", "")
-    return Conventions(rules.address_format, rules.address_latin_format, codes, name)
+    return Conventions(rules.address_format, rules.address_latin_format, codes)

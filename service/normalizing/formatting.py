@@ -10,6 +10,7 @@ from resolver.sectors import FULL_CODE_COUNTRIES, district_of
 from resolver.street_names import written_out
 from resolver.street_vocabulary import vocabulary_of
 from resolver.territories import numbers_first, sovereign_of
+from service.countries import spelt_country
 from service.normalizing.conventions import conventions_of
 
 _JAPANESE_TAGS = frozenset(TAGS[TAGS.index("prefecture") :])
@@ -45,7 +46,7 @@ def formatted(parts: Mapping[str, str], country: str) -> str:
     layout += "".join(f"%n%{slot}" for slot in slots if f"%{slot}" not in layout)
     lines = [_filled(line, slots) for line in layout.split("%n")]
     if "country" in parts:
-        lines.append(rules.name or clean["country"])
+        lines.append(spelt_country(country or clean["country"]))
     return ", ".join(filter(None, lines))
 
 

@@ -15,6 +15,16 @@ def test_layers_choose_what_is_near(reverse):
     assert [place["name"] for place in reverse(*at, layers="region,country")] == ["Vermont", "United States"]
 
 
+def test_a_street_is_as_near_as_its_nearest_house(reverse):
+    assert reverse(*point("main", 40), layers="street")[0]["distance_m"] == 0
+
+
+def test_a_postcode_or_area_is_found_from_the_nearest_town(reverse):
+    assert reverse(48.8555, 2.3604, layers="postalcode")[0]["postcode"].startswith("750")
+    assert reverse(44.26, -72.57, layers="country")[0]["distance_m"] == 0
+    assert reverse(49.6, -4.5, layers="country")[0]["distance_m"] > 50_000
+
+
 def test_far_from_any_address_the_town_is_the_answer(reverse):
     assert reverse(44.29, -72.62)[0]["layer"] == "locality"
 

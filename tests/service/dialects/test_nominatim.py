@@ -29,6 +29,11 @@ def test_a_search_is_jsonv2_without_an_address_by_default(ask):
     assert place.keys().isdisjoint({"class", "address", "extratags"})
 
 
+def test_a_country_code_beside_a_county_and_a_state_is_no_region(ask):
+    found = ask("search?county=Kent&state=Ontario&country=CA&addressdetails=1")
+    assert found[0]["address"]["country_code"] == "ca"
+
+
 def test_geojson(ask):
     answer = ask("search?q=Lyon&format=geojson&limit=1")
     [feature] = answer["features"]
