@@ -55,7 +55,7 @@ class ReverseGeocoder:
         containing = [place for place in containing if not countries or place.country in countries]
         # The point of a place that contains the point asked for may lie far off.
         around = [
-            place for place in containing if scope.has_layer(place.layer) and any(map(scope.holds, (point, place)))
+            place for place in containing if scope.has_layer(place.layer) and (scope.holds(point) or scope.holds(place))
         ]
         nearest = [town for town in self.nearest_towns(point, limit, countries, scope) if town not in around]
         ranked = around + nearest
