@@ -54,6 +54,10 @@ LocalityColumns = Annotated[list[str] | None, _column_of("the town")]
 RegionColumns = Annotated[list[str] | None, _column_of("the state or province")]
 PostcodeColumns = Annotated[list[str] | None, _column_of("the postcode")]
 CountryColumns = Annotated[list[str] | None, _column_of("the country's name or code")]
+HasHeader = Annotated[
+    bool | None,
+    _for_files("--header/--no-header", help="Whether the input has a header. With none, give columns by number."),
+]
 From = Annotated[InputFormat | None, _for_files("--from", metavar="FORMAT", help=f"One of {_listed(InputFormat)}.")]
 To = Annotated[OutputFormat | None, _for_files("--to", metavar="FORMAT", help=f"One of {_listed(OutputFormat)}.")]
 Encoding = Annotated[str | None, _for_files(metavar="NAME", help="The input's, such as cp1252. By default, UTF-8.")]

@@ -26,7 +26,7 @@ Operation = Literal["parse", "geocode"]
 Flags = Mapping[str, Any]
 
 _COLUMN_FLAGS = {"text": "column"} | {name: f"{name.removesuffix('_name')}_column" for name in FIELD_NAMES}
-_FILE_FLAGS = ("input", "output", *_COLUMN_FLAGS.values(), "from_", "to", "encoding", "sheet", "workers")
+_FILE_FLAGS = ("input", "output", *_COLUMN_FLAGS.values(), "header", "from_", "to", "encoding", "sheet", "workers")
 _FAILURE = 1
 # What a shell reports for a command that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -92,6 +92,7 @@ def _answer_file(operation: Operation, options: dict[str, Any], flags: Flags) ->
         encoding=flags.get("encoding", "utf-8"),
         sheet=flags.get("sheet"),
         workers=flags.get("workers"),
+        has_header=flags.get("header"),
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     job.run(settings, Task(operation, options), _engine(flags))
@@ -113,6 +114,7 @@ def _checked(operation: Operation, item: dict[str, Any]) -> dict[str, Any]:
 
 def _refuse(flags: Flags, names: tuple[str, ...], reason: str) -> None:
     if name := next((name for name in names if name in flags), None):
+        name = f"no_{name}" if flags[name] is False else name
         raise InvalidRequest(f"--{name.rstrip('_').replace('_', '-')} {reason}.")
 
 

@@ -23,6 +23,7 @@ def parse(
     region_column: flags.RegionColumns = None,
     postcode_column: flags.PostcodeColumns = None,
     country_column: flags.CountryColumns = None,
+    header: flags.HasHeader = None,
     from_: flags.From = None,
     to: flags.To = None,
     encoding: flags.Encoding = None,
@@ -63,6 +64,7 @@ def geocode(
     region_column: flags.RegionColumns = None,
     postcode_column: flags.PostcodeColumns = None,
     country_column: flags.CountryColumns = None,
+    header: flags.HasHeader = None,
     from_: flags.From = None,
     to: flags.To = None,
     encoding: flags.Encoding = None,
@@ -80,4 +82,5 @@ def geocode(
 def _run(operation: Any, arguments: Mapping[str, Any]) -> None:
     from service.commands.address_runs import run
 
-    run(operation, {name: value for name, value in arguments.items() if value is not None and value is not False})
+    given = {name: value for name, value in arguments.items() if value is not None}
+    run(operation, {name: value for name, value in given.items() if value is not False or name == "header"})

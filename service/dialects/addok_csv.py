@@ -25,6 +25,7 @@ from service.dialects.addok_rows import Lookup, ReverseLookup, SearchLookup, fie
 from service.errors import InvalidRequest
 from service.files.chunks import chunks
 from service.files.delimited import SEPARATORS, DelimitedWriter, read_delimited
+from service.files.headers import is_header_data
 from service.files.reading import text_encoding
 from service.files.source import Source
 from service.files.table import Table
@@ -109,6 +110,8 @@ def _table(source: Source, form: FormData, kind: type[Lookup]) -> Table:
     table.survey(MAX_UPLOAD_ROWS + 1)
     if table.row_count is None or table.row_count * len(table.names) > MAX_UPLOAD_CELLS:
         raise _too_large(f"{MAX_UPLOAD_ROWS:,} rows and {MAX_UPLOAD_CELLS:,} cells")
+    if is_header_data(table, kind.wanted(form)):
+        raise InvalidRequest(f"Row {len(table.top)} looks like data, not a header. Add a header, or name its columns.")
     return table
 
 

@@ -21,8 +21,8 @@ from service.dialects.addok_places import (
     search_item,
 )
 from service.errors import InvalidRequest
+from service.files.column_names import name_key
 from service.files.columns import listing, position_of
-from service.files.headers import name_key
 from service.files.queries import Item, Question, address_text
 from service.files.results import free_names
 from service.files.table import Result, Row, Table

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from service.errors import InvalidRequest
-from service.files.headers import ROLES, address_prefix, name_key
+from service.files.column_names import SHORT_ROLES, Meaning, meanings, name_key, suggests_address
 from service.files.results import earlier_results
 
 Choice = Mapping[str, Sequence[str]]
@@ -20,7 +20,7 @@ def choose_columns(names: Sequence[str], choice: Choice) -> Layout:
     """Raises `InvalidRequest`, which lists the columns."""
     if any(choice.values()):
         return {part: [position_of(name, names) for name in chosen] for part, chosen in choice.items() if chosen}
-    layout = {"text": [0]} if len(names) == 1 and not _found(names, "") else _obvious(names)
+    layout = {"text": [0]} if len(names) == 1 and not meanings(names) else _obvious(names)
     if layout.keys().isdisjoint(("text", "street", "locality", "postcode")):
         raise InvalidRequest(f"Say which columns hold the address, with --column NAME. {listing(names)}")
     return layout
@@ -51,14 +51,21 @@ def describe(layout: Layout, names: Sequence[str]) -> str:
     )
 
 
+def unused_parts(layout: Layout, names: Sequence[str]) -> str:
+    """A list of the columns that are not read, though their names suggest a part of an address."""
+    taken = earlier_results(names).union(*layout.values())
+    unused = [name for index, name in enumerate(names) if index not in taken and suggests_address(name)]
+    return ", ".join(map(_quoted, unused[:_MOST_LISTED]))
+
+
 def _obvious(all_names: Sequence[str]) -> Layout:
     ours = earlier_results(all_names)
     names = ["" if index in ours else name for index, name in enumerate(all_names)]
-    found = _found(names, "")
-    if found.keys().isdisjoint(("address", "street")):
-        prefixed = {prefix: index for index, name in enumerate(names) if (prefix := address_prefix(name))}
-        if prefixed:
-            found |= _found(names, address_prefix(names[_only(list(prefixed.values()), names)]) or "")
+    found = _one_address(names)
+    if "locality" in found:
+        found = {role: found[short] for short, role in SHORT_ROLES.items() if short in found} | found
+    if "county" in found:
+        found.setdefault("region", found["county"])
     street = found.get("street")
     if street is not None and abs(found.get("number", street) - street) == 1:
         found.setdefault("house_number", found["number"])
@@ -73,7 +80,7 @@ def _obvious(all_names: Sequence[str]) -> Layout:
         for role in ("address",) if "locality" in found and "house_number" in found else ("street", "house_number"):
             found.pop(role, None)
     roles = {
-        "text": ("address", "text", "line", "second_line", "third_line"),
+        "text": ("address", "text", "line", "second_line", "third_line", "last_line"),
         "street": ("house_number", "street"),
         "unit": ("unit",),
     } | {part: (part,) for part in _PLACE_FIELDS}
@@ -83,13 +90,28 @@ def _obvious(all_names: Sequence[str]) -> Layout:
     return {part: positions for part, positions in layout.items() if positions}
 
 
-def _found(names: Sequence[str], prefix: str) -> dict[str, int]:
-    """The position of each role's column, among the names that start with the prefix."""
-    positions: dict[str, list[int]] = {}
-    for index, name in enumerate(names):
-        positions.setdefault(name_key(name), []).append(index)
-    best = {role: next((prefix + key for key in keys if prefix + key in positions), "") for role, keys in ROLES.items()}
-    return {role: _only(positions[key], names) for role, key in best.items() if key}
+def _one_address(names: Sequence[str]) -> dict[str, int]:
+    """The position of each role's column: the plain names, and if they have no street, those of the only owner."""
+    known = meanings(names)
+    found = _found(known, "", names)
+    for roles in (("address", "street"), ("locality", "postcode")):
+        if not found.keys().isdisjoint(roles):
+            break
+        owners = {meaning.owner: index for index, meaning in known.items() if meaning.role in roles}
+        if owners:
+            return found | _found(known, known[_only(list(owners.values()), names)].owner, names)
+        if "text" in found:
+            break
+    return found
+
+
+def _found(known: Mapping[int, Meaning], owner: str, names: Sequence[str]) -> dict[str, int]:
+    positions: dict[Meaning, list[int]] = {}
+    for index, meaning in known.items():
+        if meaning.owner == owner:
+            positions.setdefault(meaning, []).append(index)
+    best = {meaning.role: meaning for meaning in sorted(positions, reverse=True)}
+    return {role: _only(positions[meaning], names) for role, meaning in best.items()}
 
 
 def _only(positions: Sequence[int], names: Sequence[str]) -> int:

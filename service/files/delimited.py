@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 from service.errors import InvalidRequest
+from service.files.formats import InputFormat
 from service.files.headers import MOST_TOP_ROWS, Header, find_header
 from service.files.source import MAX_LINE_LENGTH, Source
 from service.files.table import Result, Row, Table, cell_text, check_width
@@ -61,7 +62,9 @@ def guess_header(source: Source, wanted: Sequence[str], styles: Iterable[Style])
     return max(guesses, key=lambda guess: guess[0][:-1])
 
 
-def read_delimited(source: Source, wanted: Sequence[str], separators: str = SEPARATORS, quote: str = '"') -> Table:
+def read_delimited(
+    source: Source, wanted: Sequence[str], separators: str = SEPARATORS, quote: str = '"', has_header: bool = True
+) -> Table:
     """Of separators that fit equally well, the first is taken."""
     plain = _style_of(next(source.lines(), ""))
     _, style, top = guess_header(source, wanted, (plain._replace(separator=own, quote=quote) for own in separators))
@@ -71,11 +74,15 @@ def read_delimited(source: Source, wanted: Sequence[str], separators: str = SEPA
         style = style._replace(is_spaced=True)
         names = list(next(_records([top[-1].original], style, source.name)).cells)
 
+    kind: InputFormat = "tsv" if separators[0] == "\t" else "csv"
+    if not has_header:
+        return Table(kind, [], lambda: _records(unmarked_lines(source), style, source.name), origin=style)
+
     def rows() -> Iterator[Row]:
         for row in islice(_records(unmarked_lines(source), style, source.name), len(top), None):
             yield row if len(row.cells) <= width else _too_wide(row, width, style)
 
-    return Table("tsv" if separators[0] == "\t" else "csv", names, rows, top, style)
+    return Table(kind, names, rows, top, style)
 
 
 class DelimitedWriter:

@@ -1,36 +1,19 @@
-"""Finds a table's header below any title, and the columns whose names say that they hold an address."""
+"""Finds a table's header below any title, and tells a header from a first row of data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from model_store.text.folding import fold_words
+from service.files.column_names import SHORT_ROLES, VAGUE_ROLES, Meaning, meanings, name_key
+from service.files.table import Table, cell_text
 
 MOST_TOP_ROWS = 30
 
-# Folded and without spaces. Of two columns with one role, the one whose name comes first here is taken.
-_NAMES = {
-    "address": """fulladdress address streetaddress address1 addressline1 addr addr1 adresse adresse1 anschrift adres
-        adress direccion domicilio indirizzo endereco morada адрес 住所 地址 주소""",
-    "second_line": "address2 addressline2 addr2 street2 adresse2",
-    "third_line": "address3 addressline3 addr3 adresse3",
-    "street": "street street1 streetname strasse rue voie nomvoie calle via rua straat ulica улица",
-    "house_number": "housenumber houseno streetnumber hausnummer hausnr huisnummer",
-    "unit": "unit apartment apt suite",
-    "locality": """city town towncity citytown posttown locality municipality suburb ort stadt wohnort ville commune
-        nomcommune ciudad localidad municipio citta comune cidade plaats woonplaats город""",
-    "region": "state province stateprovince region bundesland provincia estado",
-    "postcode": "postcode postalcode zip zipcode zip5 plz postleitzahl codepostal codigopostal cep",
-    "country_name": "country countrycode countryname land pays pais paese",
-    # These say so only in company, or for want of any other.
-    "number": "number no nr numero",
-    "line": "line",
-    "text": "location text query q",
-}
-ROLES = {role: names.split() for role, names in _NAMES.items()}
-
-_KNOWN = frozenset(name for names in ROLES.values() for name in names)
-_NOT_POSTAL = frozenset({"email", "mail", "ip", "mac", "web", "website", "wallet"})
+_NUMBER_AND_WORD = re.compile(r"\s*\d\S*\s+\w")
+# A word that starts with a digit, or a comma as people write it.
+_SIGN_OF_DATA = re.compile(r"\b\d|, ")
 
 
 class Header(NamedTuple):
@@ -38,22 +21,9 @@ class Header(NamedTuple):
 
     known_names: int
     rows_as_wide: int
+    is_tidy: bool
     filled_cells: int
     position: int
-
-
-def name_key(name: str) -> str:
-    """Equal for "Post Code", "post_code" and "POSTCODE"."""
-    return "".join(fold_words(name)) or name.strip()
-
-
-def address_prefix(name: str) -> str | None:
-    """The "billing" of "Billing Address", or None for a name that is not that of someone's postal address."""
-    words = fold_words(name)
-    for end in range(1, len(words)):
-        if "".join(words[end:]) in ROLES["address"] and _NOT_POSTAL.isdisjoint(words):
-            return "".join(words[:end])
-    return None
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header | None:
@@ -65,19 +35,52 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header 
     for position, row in enumerate(rows):
         # A cell that says "Town" is no header if the rows above it are as full as its own.
         is_below_titles = max(filled[:position], default=0) < max(filled[position], 2)
-        if filled[position] and (keys or is_below_titles):
-            known = len(keys.intersection(map(name_key, row))) if keys else sum(map(_is_obvious, row))
+        if filled[position] and (keys or is_below_titles or _outranks_full_titles(row, rows[:position])):
+            known = len(keys.intersection(map(name_key, row))) if keys else len(_known(row))
             is_first_known = known and not any(header.known_names for header in headers)
-            is_rival = (known or is_below_titles) and not looks_like_address(row)
-            if not headers or is_first_known or is_rival:
-                headers.append(Header(known, widths[len(row)], filled[position], position))
+            is_tidy = not looks_like_address(row)
+            if not headers or is_first_known or ((known or is_below_titles) and is_tidy):
+                headers.append(Header(known, widths[len(row)], is_tidy, filled[position], position))
     return max(headers, key=lambda header: header[:-1], default=None)
-
-
-def _is_obvious(name: str) -> bool:
-    return name_key(name) in _KNOWN or address_prefix(name) is not None
 
 
 def looks_like_address(row: Sequence[str]) -> bool:
     """People put a space after the commas of an address, and programs put none after those of a header."""
     return any(cell[:1].isdigit() or cell[:1].isspace() for cell in row)
+
+
+def is_header_unproven(table: Table, wanted: Sequence[str]) -> bool:
+    """Whether a row was taken as the header though neither the user nor its own names say that it is one."""
+    if not table.top or not all(name.isdecimal() for name in wanted):
+        return False
+    known = [meaning for meaning in _known(table.names) if meaning.role != "number"]
+    if len(known) > 1 or any(meaning[:2] == ("", "address") for meaning in known):
+        return False
+    return not known or any(map(_NUMBER_AND_WORD.match, table.names))
+
+
+def is_header_data(table: Table, wanted: Sequence[str]) -> bool:
+    """Whether an unproven header is written as values are, or has a cell that comes again in its column."""
+    if not is_header_unproven(table, wanted):
+        return False
+    if any(map(_SIGN_OF_DATA.search, table.names)):
+        return True
+    below = islice(table.rows(), MOST_TOP_ROWS)
+    pairs = (pair for row in below for pair in zip(table.names, row.cells, strict=False))
+    return any(name.strip() and name == cell_text(cell) for name, cell in pairs)
+
+
+def _known(row: Sequence[str]) -> list[Meaning]:
+    return [meaning for meaning in meanings(row).values() if meaning.role not in SHORT_ROLES]
+
+
+def _outranks_full_titles(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
+    """A title's commas can make it as full as the header, whose names must then speak for it."""
+    if any(map(_NUMBER_AND_WORD.match, row)):
+        return False
+    known = [meaning for meaning in _known(row) if meaning.role != "number"]
+    clear = [meaning for meaning in known if meaning.role not in VAGUE_ROLES]
+    if len({meaning.role for meaning in clear}) > 1 or any(meaning[:2] == ("", "address") for meaning in clear):
+        return True
+    is_below_prose = all(len(title) < 2 or any(cell[:1].isspace() for cell in title) for title in above)
+    return bool(known) and is_below_prose and len(row) > 1 and not looks_like_address(row)

@@ -12,7 +12,7 @@ import orjson
 from service.errors import InvalidRequest
 from service.files.answering import Engine, answered
 from service.files.chunks import chunks
-from service.files.columns import Choice, Layout, choose_columns, describe
+from service.files.columns import Choice, Layout, choose_columns, describe, unused_parts
 from service.files.destination import check_apart, destination
 from service.files.errors import RunError
 from service.files.formats import (
@@ -23,6 +23,7 @@ from service.files.formats import (
     named_format,
     output_format,
 )
+from service.files.headers import is_header_unproven
 from service.files.queries import Questions
 from service.files.reading import input_format, read_table, text_encoding
 from service.files.reporting import Summary, note, progress
@@ -42,6 +43,12 @@ class Job:
     encoding: str = "utf-8"
     sheet: str | None = None
     workers: int | None = None
+    has_header: bool | None = None
+    """None if the user has not said."""
+
+    @property
+    def wanted(self) -> list[str]:
+        return [name for names in self.columns.values() for name in names]
 
 
 def run(job: Job, task: Task, engine: Engine) -> None:
@@ -52,10 +59,9 @@ def run(job: Job, task: Task, engine: Engine) -> None:
             check_apart(file, job.output)
             name = "The input" if job.input == STANDARD_STREAM else str(job.input)
             source = Source(file, name, text_encoding(job.encoding))
-            wanted = [name for names in job.columns.values() for name in names]
-            kind = job.input_format or input_format(source, named_format(job.input), wanted)
+            kind = job.input_format or input_format(source, named_format(job.input), job.wanted, job.has_header)
             output = _output_format(job, task, kind)
-            table = read_table(source, kind, output, wanted, job.sheet)
+            table = read_table(source, kind, output, job.wanted, job.sheet, job.has_header)
             _work(job, task, engine, table, output, source.encoding.startswith("utf-8"), summary)
     except BrokenPipeError:
         raise
@@ -119,10 +125,16 @@ def _plan(job: Job, task: Task, table: Table, layout: Layout, output: OutputForm
     if len(table.top) > 1:
         kept = "kept" if output in ("csv", "tsv", "xlsx") else f"left out, as {output} has no place for it"
         yield f"The header is row {len(table.top)}. What is above it is {kept}."
+    if job.has_header is None and is_header_unproven(table, job.wanted):
+        yield f"Taking row {len(table.top)} as the header. If it is data, give --no-header."
     if table.format == "lines":
         yield "Taking each line as one address."
-    elif not any(job.columns.values()):
+    elif not job.wanted:
         yield f"Taking the {describe(layout, table.names)}."
+    if unused := unused_parts(layout, table.names):
+        yield f"Not using {unused}. To read other columns, name them all with --column or the likes of --region-column."
     added = task.names_beside(table.names)
+    if table.format == output == "xlsx" and not table.top:
+        yield f"The sheet has no header to name our columns in. They are {', '.join(added)}."
     if renamed := [added[first] for first in (0, len(task.outcome_names)) if added[first] != task.names[first]]:
         yield f"Your columns keep their names, so ours have a prefix, as in {' and '.join(renamed)}."

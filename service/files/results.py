@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any, Literal
 
 from model_store.labels import TAGS
-from service.files.headers import name_key
+from service.files.column_names import name_key
 from service.files.table import Result
 
 NO_MATCH = "No place matches."

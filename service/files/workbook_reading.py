@@ -35,21 +35,21 @@ class Sheet(NamedTuple):
     other_titles: list[str]
 
 
-def read_workbook(source: Source, wanted: Sequence[str], title: str | None) -> Table:
+def read_workbook(source: Source, wanted: Sequence[str], title: str | None, has_header: bool) -> Table:
     """Without a title, the first visible sheet that has an address column."""
     file = source.whole()
     with _reading(source):
         sheets = _sheets(file, data_only=True)
         header, sheet = _choose(sheets, wanted, title, source.name)
         formulas = _sheets(file, data_only=False)[sheet.title] if _has_formulas(sheet) else None
-        top = list(islice(_rows(sheet, formulas), header.position + 1))
+        top = list(islice(_rows(sheet, formulas), header.position + 1)) if has_header else []
 
     def rows() -> Iterator[Row]:
         with _reading(source):
             yield from islice(_rows(sheet, formulas), len(top), None)
 
     origin = Sheet(file, sheet._worksheet_path, sheet.title, [other for other in sheets if other != sheet.title])
-    return Table("xlsx", list(map(cell_text, top[-1].cells)), rows, top, origin)
+    return Table("xlsx", list(map(cell_text, top[-1].cells)) if top else [], rows, top, origin)
 
 
 @contextmanager

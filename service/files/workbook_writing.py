@@ -30,6 +30,7 @@ _ROW_OR_END = re.compile(
     r"\s*(?:<(?:\w+:)?row\b([^>]*?)(?:/>|(?<!/)>(.*?)</(?:\w+:)?row>)|(?=</(?:\w+:)?sheetData>))", re.S
 )
 _CELL = re.compile(r"<(?:\w+:)?c(?=[\s/>])(?:[^>]*?\sr=[\"']([A-Z]+))?")
+_MERGE = re.compile(rb"mergeCell\s+ref=[\"'][A-Z]{1,3}(\d{1,7}):([A-Z]{1,3})(\d{1,7})[\"']")
 _ROW_NUMBER = re.compile(r"\sr=[\"'](\d+)")
 _SPANS = re.compile(r"\sspans=([\"']).*?\1")
 _UNSAFE = re.compile("[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -37,7 +38,7 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 
 
 def check_fits(table: Table, added_columns: int) -> None:
-    rows, columns = (table.row_count or 0) + (len(table.top) or 1), len(table.names) + added_columns
+    rows, columns = (table.row_count or 0) + len(_top(table)), _own_width(table) + added_columns
     for count, most, things in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
         if count > most:
             raise InvalidRequest(
@@ -51,8 +52,8 @@ class WorkbookWriter:
     def __init__(self, out: IO[bytes], table: Table, added: Sequence[str]) -> None:
         self._copies = table.format == "xlsx"
         sheet = table.origin if self._copies else _blank_sheet()
-        top = table.top or [Row(table.names)]
-        self._width = len(table.names)
+        top = _top(table)
+        self._width = _own_width(table)
         self._letters = [get_column_letter(number + 1) for number in range(self._width + len(added))]
         self._number = 0
         last_row = len(top) + (table.row_count or 0)
@@ -127,6 +128,27 @@ class _SheetXml:
         if not (more := self._text.read(max(_BLOCK_CHARACTERS, len(self._buffer) - self._position))):
             raise InvalidRequest("Cannot add cells to this workbook. Save it again in a spreadsheet, or write CSV.")
         self._buffer, self._position = self._buffer[self._position :] + more, 0
+
+
+def _top(table: Table) -> list[Row]:
+    """A copied sheet gains no header, since its formulas name their rows."""
+    return table.top if table.top or table.format == "xlsx" else [Row(table.names)]
+
+
+def _own_width(table: Table) -> int:
+    """The columns before ours, which a merged cell in the header or the rows below it would hide."""
+    width = len(table.names)
+    if table.format != "xlsx":
+        return width
+    last_row = len(table.top) + (table.row_count or 0)
+    with ZipFile(table.origin.file) as archive, archive.open(table.origin.part) as xml:
+        unfinished = b""
+        while block := xml.read(_BLOCK_CHARACTERS):
+            tags, _, unfinished = (unfinished + block).rpartition(b">")
+            for top, right, bottom in _MERGE.findall(tags):
+                if int(bottom) >= len(table.top) and int(top) <= last_row:
+                    width = max(width, column_index_from_string(right.decode()))
+    return width
 
 
 def _blank_sheet() -> Sheet:

@@ -86,3 +86,10 @@ def test_a_stopped_run_leaves_no_worker_and_resumes(tmp_path, stop):
 def test_a_bad_flag_is_explained(arguments, cause):
     result = run_waypost(*arguments)
     assert (result.returncode, cause in result.stderr) == (2, True)
+
+
+def test_no_header_keeps_the_first_row_of_a_pipe():
+    command = [*PARSE, "--no-header", "--column", "2", "--to", "jsonl"]
+    done = subprocess.run(command, input=b"1,100 State St\n2,12 Elm St\n", capture_output=True)
+    records = map(json.loads, done.stdout.splitlines())
+    assert [(record["column_1"], record["house_number"]) for record in records] == [("1", "100"), ("2", "12")]

@@ -112,3 +112,8 @@ def test_a_large_upload_needs_no_disk(server):
         assert len(rows_of(upload(server.client, text, columns="ville"))) == 600
     finally:
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
+
+
+def test_a_first_row_of_data_is_not_taken_as_the_header(client):
+    reply = upload(client, "2 rue Mercière,Lyon\n8 rue Neuve,Lyon\n")
+    assert (reply.status_code, "Row 1 looks like data" in reply.text) == (400, True)
