@@ -28,7 +28,7 @@ def find_candidates(
     # Most addresses name a town that their postcode or region confirms. Then no other candidate needs a score.
     backed = [_backed_towns(clues, weights) for clues in all_clues]
     return [
-        own if _is_beyond_doubt(own) else _widened(clues, own, weights)
+        own if _is_beyond_doubt(own, weights) else _widened(clues, own, weights)
         for clues, own in zip(all_clues, backed, strict=True)
     ]
 
@@ -36,7 +36,7 @@ def find_candidates(
 def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]) -> list[Candidate]:
     """The steps: smaller namesakes, parts of names, looser phrases, typos, and the parser's other readings."""
     query = clues.query
-    if clues.add_smaller_namesakes() and _is_beyond_doubt(backed := _backed_towns(clues, weights)):
+    if clues.add_smaller_namesakes() and _is_beyond_doubt(backed := _backed_towns(clues, weights), weights):
         return backed
     if len(query.spans) == 1 or (backed and _fits(backed[0])):
         found = CandidateMaker(clues, weights).candidates()
@@ -44,7 +44,9 @@ def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]
             return found
 
     partial = partial_phrases(query)
-    if (clues.add(partial) | clues.add_shortened_towns()) and _is_beyond_doubt(backed := _backed_towns(clues, weights)):
+    if (clues.add(partial) | clues.add_shortened_towns()) and _is_beyond_doubt(
+        backed := _backed_towns(clues, weights), weights
+    ):
         return backed
     clues.add(loose_phrases(query, MAX_LOOSE_PHRASES - len(partial)))
     clues.add_smaller_namesakes()
@@ -83,11 +85,20 @@ def _backed_towns(clues: Clues, weights: Mapping[str, float]) -> list[Candidate]
     return CandidateMaker(clues, weights).backed_towns() if clues.anchors or clues.areas else []
 
 
-def _is_beyond_doubt(backed: list[Candidate]) -> bool:
-    """Whether the best is out of the reach of any place that nothing backs. A filter may still want such a one."""
-    if not backed or backed[0].query.wants_rivals or backed[0].query.scope is not UNFILTERED:
+def _is_beyond_doubt(backed: list[Candidate], weights: Mapping[str, float]) -> bool:
+    """Whether the best is out of the reach of any place that nothing in the text backs."""
+    if not backed:
         return False
-    return backed[0].score >= _OUT_OF_REACH and _fits(backed[0]) and _is_backed(backed[0])
+    best, query = backed[0], backed[0].query
+    # A filter may want a place that could not win.
+    if query.wants_rivals or query.scope is not UNFILTERED:
+        return False
+    reach = _OUT_OF_REACH + weights["focus"] * bool(query.focus) + weights["country_hint"] * bool(query.country_hint)
+    return best.score >= reach and _has_firm_support(best) and _fits(best)
+
+
+def _has_firm_support(best: Candidate) -> bool:
+    return 1 in map(best.terms.get, _FIRM_SUPPORT)
 
 
 def _explains(best: Candidate) -> bool:
@@ -104,7 +115,6 @@ def _fits(best: Candidate) -> bool:
 
 def _is_backed(best: Candidate) -> bool:
     """Whether the rest of the text, if there is any, confirms a named candidate."""
-    if 1 in map(best.terms.get, _FIRM_SUPPORT):
-        return True
     text = best.query.text
-    return best.phrase is not None and not (text[: best.phrase.start] + text[best.phrase.end :]).strip()
+    is_whole_text = best.phrase is not None and not (text[: best.phrase.start] + text[best.phrase.end :]).strip()
+    return is_whole_text or _has_firm_support(best)

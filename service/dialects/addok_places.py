@@ -10,7 +10,7 @@ from service.limits import MAX_LIMIT
 
 MAX_QUERY_LENGTH = 200
 NO_CITYCODES = (
-    "The filters citycode and depcode are not supported: Waypost has no INSEE codes. Filter by postcode instead."
+    "The filter citycode is not supported, nor depcode: Waypost has no INSEE codes. Filter by postcode instead."
 )
 
 # addok has no type for an area wider than a town, so it is never answered with one.

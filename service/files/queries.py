@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import pycountry
-
 from resolver.territories import with_territories
+from service.countries import find_country
 from service.files.columns import Layout
 from service.files.results import Task
 from service.files.table import Row, cell_text
@@ -59,7 +58,7 @@ class Questions:
         if self._is_geocoding and not is_whole:
             return parts
         item: Item = {}
-        if country := _countries().get(parts.get("country_name", "").casefold()):
+        if country := find_country(parts.get("country_name", "")):
             code, parts["country_name"] = country
             item["country_hint"] = code
             if self._may_filter:
@@ -108,17 +107,6 @@ def _is_whole(text: str, parts: dict[str, str]) -> bool:
 def _has(text: str, part: str | None) -> bool:
     """Whether the part is in the text as whole words, after its start, where a house number may equal it."""
     return part is not None and f" {part.casefold()} " in f"{text.casefold().replace(',', ' ')} "
-
-
-@cache
-def _countries() -> dict[str, tuple[str, str]]:
-    """Each country's code and name, by its codes and its English names."""
-    known = {}
-    for country in pycountry.countries:
-        name = getattr(country, "common_name", country.name)
-        for key in (country.alpha_2, country.alpha_3, country.name, name):
-            known[key.casefold()] = country.alpha_2, name
-    return known | {"uk": known["gb"]}
 
 
 @cache

@@ -12,8 +12,8 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -64,8 +64,9 @@ class Supervisor:
             self._start(0)
             while self._children and self._children[0].heard_at is None:
                 self._watch()
-            if not self._is_stopping:
-                on_ready()
+            with _stops_held():
+                if not self._is_stopping:
+                    on_ready()
             for place in range(1, self._settings.workers):
                 self._start(place)
             while self._children:
@@ -74,17 +75,18 @@ class Supervisor:
             raise self._failure
 
     def _start(self, place: int) -> None:
-        if self._is_stopping:
-            return
+        with _stops_held():
+            if not self._is_stopping:
+                self._children[place] = self._new_child(place)
+
+    def _new_child(self, place: int) -> _Child:
         context: Any = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
         reports, sender = context.Pipe(duplex=False)
         arguments = self._settings, self._listener, self._metrics_folder / f"worker-{place}", sender, os.getpid()
         process = context.Process(target=_work, args=arguments)
         process.start()
         sender.close()
-        self._children[place] = _Child(process, reports)
-        if self._is_stopping:
-            process.kill()
+        return _Child(process, reports)
 
     def _stop(self, number: int) -> None:
         is_impatient, self._is_stopping = self._is_stopping and number == signal.SIGINT, True
@@ -133,6 +135,21 @@ class Supervisor:
             self._start(place)
 
 
+@contextmanager
+def _stops_held() -> Iterator[None]:
+    """A stop closes the port, and a child that has just been forked would run its parent's handler."""
+    _mask_stops(is_blocked=True)
+    try:
+        yield
+    finally:
+        _mask_stops(is_blocked=False)
+
+
+def _mask_stops(is_blocked: bool) -> None:
+    if os.name == "posix":
+        signal.pthread_sigmask(signal.SIG_BLOCK if is_blocked else signal.SIG_UNBLOCK, _STOP_SIGNALS)
+
+
 def _metrics_folder() -> TemporaryDirectory[str]:
     try:
         return TemporaryDirectory(prefix="waypost-metrics-")
@@ -143,6 +160,7 @@ def _metrics_folder() -> TemporaryDirectory[str]:
 def _work(settings: Settings, listener: socket.socket, metrics_file: Path, reports: Connection, parent: int) -> None:
     for stop in _STOP_SIGNALS:
         signal.signal(stop, signal.SIG_DFL)
+    _mask_stops(is_blocked=False)
     configure_logging(for_server=True)
     try:
         worker = Worker(settings, metrics_file)

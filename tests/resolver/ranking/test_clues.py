@@ -11,6 +11,11 @@ from resolver.resolve import Resolver
 from service import operations
 
 
+@pytest.mark.parametrize("options", [{"lat": 33.6, "lon": -95.5}, {"country_hint": "US"}])
+def test_a_preference_outranks_a_city_that_is_its_own_county(find, options):
+    assert find("Paris", **options)[0]["region"] == "Texas"
+
+
 def test_a_shared_postcode_offers_each_place_and_is_sure_of_none(find):
     places = find("75001")
     assert {"Paris", "Addison"} <= {place["locality"] for place in places}

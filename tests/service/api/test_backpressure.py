@@ -83,7 +83,7 @@ def test_the_memory_for_bodies_is_bounded_and_given_back(small):
 
 
 def test_slow_and_idle_clients_are_cut_off(small):
-    starts = [b"GET /geocode?q=Par", b"POST /parse HTTP/1.1\r\nContent-Length: 99\r\n\r\n{", b"", b"\r\n"]
+    starts = [b"GET /geocode?q=Par", b"POST /parse HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{", b"", b"\r\n"]
     with ExitStack() as stack:
         connections = [stack.enter_context(connect(small)) for _ in starts]
         for connection, start in zip(connections, starts, strict=True):
@@ -123,7 +123,7 @@ def test_pipelined_requests_are_answered_in_order(server):
 
 def test_a_client_that_waits_for_leave_to_send_gets_it(server):
     with connect(server) as connection:
-        connection.sendall(b"POST /parse HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 16\r\n\r\n")
+        connection.sendall(b"POST /parse HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: 16\r\n\r\n")
         assert connection.recv(99).startswith(b"HTTP/1.1 100")
         connection.sendall(b'{"text": "Oslo"}')
         assert reply_on(connection)[0] == 200
