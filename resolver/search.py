@@ -44,9 +44,8 @@ def _widened(clues: Clues, backed: list[Candidate], weights: Mapping[str, float]
             return found
 
     partial = partial_phrases(query)
-    if (clues.add(partial) | clues.add_shortened_towns()) and _is_beyond_doubt(
-        backed := _backed_towns(clues, weights), weights
-    ):
+    has_more = clues.add(partial) | clues.add_shortened_towns()
+    if has_more and _is_beyond_doubt(backed := _backed_towns(clues, weights), weights):
         return backed
     clues.add(loose_phrases(query, MAX_LOOSE_PHRASES - len(partial)))
     clues.add_smaller_namesakes()
