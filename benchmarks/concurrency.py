@@ -1,5 +1,6 @@
 """Latency and throughput under concurrent load, with one worker and with two."""
 
+import time
 from collections.abc import Sequence
 from statistics import quantiles
 
@@ -7,8 +8,10 @@ import uvloop
 
 from benchmarks.beside_libpostal import ENDPOINTS
 from benchmarks.load import BATCH_TEXTS, Load, requests_for
-from tests.server import running_server
+from tests.server import running_server, wait_until
 
+# The server is ready once its first worker is.
+_SETTLING_SECONDS = 2
 _CLIENTS = 16
 # A worker queues only a few batches.
 _BATCH_CLIENTS = 4
@@ -31,6 +34,8 @@ def _under_load(path: str, workers: int, texts: Sequence[str]) -> tuple[float, l
     """The rate, and the percentiles of latency. Only the replies to the first round of the rows count."""
     requests = requests_for(path, texts)
     with running_server("--workers", str(workers)) as server:
+        wait_until(lambda: server.metrics()["waypost_workers"] == workers)
+        time.sleep(_SETTLING_SECONDS)
         load = Load(server.port, requests)
         clients = _BATCH_CLIENTS if path.endswith("/batch") else _CLIENTS
         replies = uvloop.run(load.keep_busy(clients, lambda: len(load.replies) >= len(requests)))

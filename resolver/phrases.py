@@ -15,6 +15,7 @@ MAX_TAGGED_PHRASES = 8
 MAX_LOOSE_PHRASES = 48
 _MAX_NAME_WORDS = 6
 _MAX_SPAN_WORDS = 16
+_SURE = 0.99
 
 
 class Role(IntEnum):
@@ -94,13 +95,17 @@ def _loose_phrases(query: Query) -> Iterator[Phrase]:
     spans = _with_untagged(query)[::-1]
     for second, first in pairwise(spans):
         yield from _joined(query.text, first, second)
-    has_number = any(span.tag == "house_number" for span in spans)
+    has_number, names_a_town = "house_number" in query.tags, "locality" in query.tags
     for span in spans:
-        if span.tag in _MAY_HIDE_A_PLACE:
+        if span.tag in _MAY_HIDE_A_PLACE and not (names_a_town and _is_surely_no_place(span)):
             is_street = span.tag.startswith("street")
             for key, role, start, end, left_over, leads, *_ in _parts(span, Role.OTHER):
                 in_street = is_street and (has_number or left_over > 0 or len(spans) > 1)
                 yield Phrase(key, role, start, end, left_over, leads, in_street or span.tag in _FIXED_PHRASES)
+
+
+def _is_surely_no_place(span: Span) -> bool:
+    return span.confidence >= _SURE and span.tag not in (_UNTAGGED, "venue")
 
 
 def _with_untagged(query: Query) -> list[Span]:

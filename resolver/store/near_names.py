@@ -23,6 +23,8 @@ MAX_EDITS = 2
 # Shorter keys are one edit, or two, from too many others.
 _SHORTEST_FOR_ONE_EDIT = 4
 _SHORTEST_FOR_TWO_EDITS = 6
+# From here on come Chinese, Japanese and Korean, where one character changed makes another name.
+_SYLLABIC_SCRIPTS = "\u2e80"
 _LONGEST_KEY = 40
 _MOST_KEYS_RANKED = 1000
 _BITS = 32
@@ -87,6 +89,8 @@ def near_among(towns: Mapping[str, Place], key: str, max_edits: int) -> list[Nea
 
 
 def allowed_edits(key: str) -> int:
+    if key >= _SYLLABIC_SCRIPTS:
+        return 0
     return (len(key) >= _SHORTEST_FOR_ONE_EDIT) + (len(key) >= _SHORTEST_FOR_TWO_EDITS)
 
 
