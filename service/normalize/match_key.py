@@ -9,7 +9,7 @@ from resolver.house_numbers import read_number, unit_key
 from resolver.keys import name_key, words_key
 from resolver.street_names import read_street, without_digraphs
 from resolver.streets.records import postal_district
-from service.normalizing.conventions import conventions_of
+from service.normalize.conventions import conventions_of
 
 # Words that only say "post office box". Others, as in "PMB 12" and "RR 2 Box 12", name another kind of box.
 _BOX_WORDS = frozenset(

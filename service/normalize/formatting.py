@@ -11,7 +11,7 @@ from resolver.street_names import written_out
 from resolver.street_vocabulary import vocabulary_of
 from resolver.territories import numbers_first, sovereign_of
 from service.countries import spelt_country
-from service.normalizing.conventions import conventions_of
+from service.normalize.conventions import conventions_of
 
 _JAPANESE_TAGS = frozenset(TAGS[TAGS.index("prefecture") :])
 _UNIT_FIRST = frozenset({"GB", "IE", "AU", "NZ", "FR", "ZA", "IN"})

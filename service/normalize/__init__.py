@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from model_store.labels import Span
 from resolver.query import joined_parts
-from service.normalizing.formatting import formatted
-from service.normalizing.match_key import match_key
+from service.normalize.formatting import formatted
+from service.normalize.match_key import match_key
 
 
 def normalized(spans: Sequence[Span], country_code: str | None) -> dict[str, str | None]:
