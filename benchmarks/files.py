@@ -75,7 +75,7 @@ def measure(
 def _addresses(path: Path) -> Iterator[str]:
     with path.open("rb") as file:
         source = Source(file, str(path))
-        table = read_table(source, input_format(source, named_format(path), ()), "csv", (), None)
+        table = read_table(source, input_format(source, named_format(path), (), None), "csv", (), None, None)
         questions = map(Questions(choose_columns(table.names, {}), Task("parse", {})), table.rows())
         yield from (question["text"] for question in questions if isinstance(question, dict))
 
