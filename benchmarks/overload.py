@@ -7,8 +7,10 @@ import random
 import time
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from http import HTTPStatus
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -104,16 +106,21 @@ async def _rates(port: int, pid: int, requests: Sequence[bytes], clients: int) -
 async def _flood(
     port: int, pid: int, requests: Sequence[bytes], per_second: float, seconds: int
 ) -> tuple[list[Reply], list[Reply], float]:
-    # Each probe has a new connection, as an orchestrator's has.
-    prober = Load(port, [raw_request("GET", "/health", keep_alive=False)])
-    both = asyncio.gather(
-        Load(port, requests).keep_pace(per_second, seconds), prober.keep_pace(_PROBES_PER_SECOND, seconds)
-    )
-    most_megabytes = 0.0
-    while not both.done():
-        most_megabytes = max(most_megabytes, await asyncio.to_thread(usage.megabytes, pid, "Pss_Anon"))
-        await asyncio.sleep(1)
+    # In this process the probes would wait for the flood's own new connections, and the server would be blamed.
+    with ProcessPoolExecutor(1, get_context("fork")) as prober:
+        probes = asyncio.wrap_future(prober.submit(_probe, port, seconds))
+        both = asyncio.gather(Load(port, requests).keep_pace(per_second, seconds), probes)
+        most_megabytes = 0.0
+        while not both.done():
+            most_megabytes = max(most_megabytes, await asyncio.to_thread(usage.megabytes, pid, "Pss_Anon"))
+            await asyncio.sleep(1)
     return *both.result(), most_megabytes
+
+
+def _probe(port: int, seconds: int) -> list[Reply]:
+    """Each probe has a new connection, as an orchestrator's has."""
+    prober = Load(port, [raw_request("GET", "/health", keep_alive=False)])
+    return asyncio.run(prober.keep_pace(_PROBES_PER_SECOND, seconds))
 
 
 def _seconds(replies: Sequence[Reply], status: int) -> list[float]:
