@@ -9,6 +9,8 @@ from model_store.text.folding import fold_words
 from resolver.street_vocabulary import Vocabulary, all_vocabularies, vocabulary_of
 
 _CACHE_ENTRIES = 4096
+_LONGEST_CACHED = 80
+_WORDS_AROUND_TITLE = 8
 # "Mary's" is one word, but "d'Arcy" is two.
 _POSSESSIVE = re.compile(r"['’](?=[sS]\b)")
 _TOKEN = re.compile(r"[^\s-]+")
@@ -42,8 +44,12 @@ class StreetName(NamedTuple):
         return any(word.kind is kind for word in self.words)
 
 
-@lru_cache(_CACHE_ENTRIES)
 def read_street(name: str, country: str | None) -> StreetName:
+    return (_read_street if len(name) <= _LONGEST_CACHED else _read_street.__wrapped__)(name, country)
+
+
+@lru_cache(_CACHE_ENTRIES)
+def _read_street(name: str, country: str | None) -> StreetName:
     words = _read_words(name, vocabulary_of(country))
     return StreetName(
         tuple(words),
@@ -148,8 +154,8 @@ def _with_previous(previous: str, meant: str, text: str, meaning: str | None, vo
 
 def _is_title(folded: list[str], position: int, vocabulary: Vocabulary) -> bool:
     """A title stands before a name. The same letters are a type if they follow a name that has no other."""
-    meanings = [vocabulary.meanings.get(text, text) for text in folded]
-    own, before, after = meanings[position], meanings[:position], meanings[position + 1 :]
+    near = folded[max(0, position - _WORDS_AROUND_TITLE) : position], folded[position : position + _WORDS_AROUND_TITLE]
+    before, (own, *after) = ([vocabulary.meanings.get(text, text) for text in side] for side in near)
     if not after or own not in vocabulary.types:
         return bool(after)
     if not before:

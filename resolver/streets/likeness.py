@@ -2,7 +2,7 @@
 
 import re
 
-from rapidfuzz.distance import OSA, LCSseq
+from rapidfuzz.distance import OSA, LCSseq, Prefix
 
 from resolver.street_names import Kind, StreetName, Word
 from resolver.street_vocabulary import Vocabulary
@@ -123,20 +123,22 @@ def _word_cost(asked: Word, known: Word, shares_a_name: bool, vocabulary: Vocabu
         return None
     if known.meaning.isdigit():
         return _typo_cost(asked.text, listed, _SHORTEST_FOR_ONE_EDIT)
-    if listed and (len(asked.text) > 1 or known.kind is Kind.TYPE) and _shortens(asked.text, known.meaning):
+    if known.kind is not Kind.NAME and listed and _shortens(asked.text, known.meaning):
         return _ABBREVIATED
     is_small_word = known.kind is Kind.TYPE or (known.kind is Kind.ARTICLE and shares_a_name)
     spellings = listed if known.kind is Kind.TYPE else {known.text, known.meaning}
     if cost := _typo_cost(asked.text, spellings, _SHORTEST_SMALL_WORD if is_small_word else _SHORTEST_FOR_ONE_EDIT):
         return cost
-    # "J" may be Jean beside the rest of a name, and "Clf" Cliff anywhere. But "Elm" is not Elmwood.
-    short, long = sorted((asked.text, known.text), key=len)
-    is_plausible = (shares_a_name and len(short) <= _LONGEST_INITIALS) or _CONSONANTS.fullmatch(short[1:])
-    return (
-        _SHORTENED_NAME
-        if is_plausible and not is_listed and asked.kind is known.kind and _shortens(short, long)
-        else None
-    )
+    if is_listed or asked.kind is not known.kind:
+        return None
+    short, long = sorted((asked.text, known.meaning if listed else known.text), key=len)
+    return _SHORTENED_NAME if _shortens(short, long) and _looks_shortened(short, long, shares_a_name) else None
+
+
+def _looks_shortened(short: str, long: str, shares_a_name: bool) -> bool:
+    """True of "Clf" and "Faubg", and of "J" beside another name. But "Elm" is not Elmwood, nor "Main" Mountain."""
+    skips_to = short[Prefix.similarity(short, long) :]
+    return bool(_CONSONANTS.fullmatch(skips_to)) or (shares_a_name and len(short) <= _LONGEST_INITIALS)
 
 
 def _typo_cost(asked: str, spellings: set[str], shortest: int) -> float | None:
