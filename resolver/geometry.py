@@ -40,6 +40,11 @@ class Box(NamedTuple):
         return self.south <= point.lat <= self.north and self.west <= point.lon <= self.east
 
 
+def km_per_degree_at(point: Located) -> np.ndarray:
+    """Northwards and eastwards, to treat the ground near the point as flat."""
+    return KM_PER_DEGREE * np.array([1, math.cos(math.radians(point.lat))])
+
+
 def km_between(a: Located, b: Located) -> float:
     """The great-circle distance."""
     a_lat, b_lat = a.lat * _RADIANS, b.lat * _RADIANS

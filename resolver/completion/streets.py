@@ -87,7 +87,7 @@ class StreetCompleter:
 
     def _streets(self, query: Query, typed: str, zones: list[Zone]) -> list[Street]:
         """Those in the zones near the focus, the nearest zone first. Failing those, any."""
-        countries = self._index.countries & query.countries if query.countries else self._index.countries
+        countries = self._index.countries_among(query.countries)
         for scope in (
             [(zone, zone.country) for zone in zones if zone.country in countries],
             [(None, c) for c in countries],

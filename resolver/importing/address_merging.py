@@ -5,10 +5,8 @@ from collections import Counter, defaultdict
 from resolver.geometry import Point, km_between, median_point
 from resolver.house_numbers import read_number, unit_key
 from resolver.importing.address_staging import HouseRow
-from resolver.streets.records import House
+from resolver.streets.records import SAME_HOUSE_KM, House
 
-# Further apart, two rows with one number are two houses, as on two streets of one name.
-_SAME_HOUSE_KM = 0.15
 # A unit further than this from its building's point keeps its own.
 _SAME_DOOR_KM = 0.012
 _RECENT_HOUSES = 8
@@ -39,7 +37,7 @@ def _doors(same: list[House], skipped: Counter[str]) -> list[House]:
         km, building = min(
             ((km_between(house, other), other) for other in buildings[-_RECENT_HOUSES:]), default=(0, None)
         )
-        if building is None or (km > _SAME_HOUSE_KM and not house.unit):
+        if building is None or (km > SAME_HOUSE_KM and not house.unit):
             buildings.append(house._replace(unit=""))
         elif not house.unit:
             skipped["duplicate address"] += 1

@@ -48,6 +48,10 @@ class StreetIndex:
         self.street = lru_cache(_CACHE_ENTRIES)(self._street)
         self.keys_in = lru_cache(_CACHED_KEY_LISTS)(self._keys_in)
 
+    def countries_among(self, wanted: frozenset[str]) -> frozenset[str]:
+        """The wanted countries that have addresses, or all that have if none is named."""
+        return self.countries & wanted if wanted else self.countries
+
     def keyed(self, zone: Zone, keys: Sequence[str]) -> list[Street]:
         return self._streets(_KEYED, zone=zone.id, keys=to_json(list(keys)))
 

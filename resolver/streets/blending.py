@@ -5,11 +5,11 @@ import math
 from resolver.candidates import Candidate
 from resolver.geometry import km_between
 from resolver.selection import Choice, bears_out
+from resolver.streets.records import SAME_HOUSE_KM
 from resolver.streets.search import Find
 
 # The odds that the place is right and the street is one that the data lacks, against the place's own.
 _UNLOADED_STREET = 0.25
-_SAME_SPOT_KM = 0.15
 _MAX_CONFIDENCE = 0.995
 _LEAST_CONFIDENCE = 0.01
 
@@ -46,6 +46,6 @@ def _repeats(find: Find, earlier: Find) -> bool:
     if spot.street.reading.identity != other.street.reading.identity:
         return False
     is_same_street = spot.street.zone == other.street.zone or spot.street.zone.is_guessed
-    return km_between(spot, other) <= _SAME_SPOT_KM or (
+    return km_between(spot, other) <= SAME_HOUSE_KM or (
         is_same_street and (spot.layer != other.layer or not spot.number)
     )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from resolver.geometry import KM_PER_DEGREE
+from resolver.geometry import km_per_degree_at
 from resolver.records import INTERSECTION
 from resolver.streets.records import Street
 from resolver.streets.spots import Spot
@@ -28,7 +28,7 @@ def crossing_spot(first: list[Street], second: list[Street]) -> Spot | None:
     if first[0].reading.identity == second[0].reading.identity:
         return None
     has_lines = all(any(part.edges for part in parts) for parts in (first, second))
-    scale = KM_PER_DEGREE * np.array([1, math.cos(math.radians(first[0].centre.lat))])
+    scale = km_per_degree_at(first[0].centre)
     own, other = (_points(parts, has_lines) * scale for parts in (first, second))
     widest = _WIDEST_GAP_OF_LINES_KM if has_lines else _WIDEST_GAP_KM
     tree = shapely.STRtree(shapely.points(other))

@@ -5,10 +5,9 @@ from itertools import islice
 from model_store.text.postcodes import postcode_key
 from resolver.geometry import km_between
 from resolver.house_numbers import NO_VALUE, HouseNumber, read_number, unit_key
-from resolver.streets.records import House, Street, postal_district
+from resolver.streets.records import SAME_HOUSE_KM, House, Street, postal_district
 from resolver.streets.spots import Spot, house_spot
 
-_SAME_HOUSE_KM = 0.15
 _MOST_HOUSES = 5
 _RANGES_TRIED = 4
 # There "12-14" is flat 14 of house 12.
@@ -29,7 +28,7 @@ def house_spots(parts: list[Street], asked: HouseNumber, unit: str, postcode: st
         found = _doors(found, unit)
     spots: list[Spot] = []
     for street, house in found:
-        if len(spots) < _MOST_HOUSES and all(km_between(house, spot) > _SAME_HOUSE_KM for spot in spots):
+        if len(spots) < _MOST_HOUSES and all(km_between(house, spot) > SAME_HOUSE_KM for spot in spots):
             spots.append(house_spot(street, house, is_exact))
     return spots
 

@@ -1,13 +1,12 @@
 """Finds the addresses and streets nearest to a point."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from resolver.geometry import KM_PER_DEGREE, Located, km_to_each
+from resolver.geometry import Located, km_per_degree_at, km_to_each
 from resolver.store.street_index import StreetIndex
 from resolver.streets.interpolation import range_spot
 from resolver.streets.records import LEFT, RIGHT, Street
@@ -53,7 +52,7 @@ def near_numbers(street: Street, point: Located, _: int) -> list[NearSpot]:
     edges = [edge for edge in street.edges if edge.ranges and len(edge.points) > 1]
     if not edges:
         return []
-    scale = KM_PER_DEGREE * np.array([1, math.cos(math.radians(point.lat))])
+    scale = km_per_degree_at(point)
     # Kilometres north and east of the point.
     lines = [shapely.LineString((np.array(edge.points) - (point.lat, point.lon)) * scale) for edge in edges]
     distances = shapely.distance(lines, shapely.Point(0, 0))

@@ -17,6 +17,8 @@ from resolver.street_names import StreetName, read_street
 # Part of the gazetteer's format, as is the layout of `labels` and `edges` in `Street`.
 HOUSE_LAYOUT = np.dtype([("value", "<i4"), ("lat", "<i4"), ("lon", "<i4")])
 LEFT, RIGHT = 1, -1
+# Further apart, two points with one number are two houses, as on two streets of one name.
+SAME_HOUSE_KM = 0.15
 
 _ZIP_DIGITS, _ZIP_PLUS_FOUR_DIGITS = 5, 9
 _CACHE_ENTRIES = 4096

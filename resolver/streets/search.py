@@ -122,7 +122,7 @@ class StreetSearch:
     def _anywhere(self, query: Query, line: Line, best: Candidate | None) -> Iterator[Find]:
         """For a text that names at most a region: in any town, and with little confidence unless the focus is near."""
         area = best if best and is_area(best.site) and any(span.tag in PLACE_ROLES for span in query.spans) else None
-        countries = self._index.countries & query.countries if query.countries else self._index.countries
+        countries = self._index.countries_among(query.countries)
         keys = {read_street(line.street, country).key for country in countries}
         streets = [street for key in keys for street in self._index.keyed_anywhere(key)]
         near = self._index.zones_near(Point(*query.focus)) if query.focus else []
